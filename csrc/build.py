@@ -1,0 +1,59 @@
+"""Compiles the C library and the cffi glue for the marked regions of its headers."""
+
+import re
+import shutil
+from pathlib import Path
+
+from cffi import FFI
+from setuptools import Extension
+from setuptools.command.build_ext import build_ext
+
+SOURCE = Path("csrc")
+PUBLIC_HEADER = SOURCE / "rankplat.h"
+EXPORTED = re.compile(r"// cffi begin\n(.*?)// cffi end", re.DOTALL)
+FLAGS = ["-std=gnu11", "-O3", "-g0", "-pthread", "-fno-semantic-interposition", "-fno-wrapv"]
+CALLBACKS = """
+extern "Python" void host_poll(void *);
+extern "Python" int32_t host_check(void *, const int32_t *, int32_t);
+"""
+
+
+class BuildNative(build_ext):
+    def finalize_options(self) -> None:
+        super().finalize_options()
+        (extension,) = self.extensions
+        extension.sources = [str(path) for path in sorted(SOURCE.glob("*.c"))]
+        extension.depends = [str(path) for path in [*headers(), SOURCE / "build.py"]]
+        extension.include_dirs = [str(SOURCE)]
+        extension.extra_compile_args = FLAGS
+        extension.extra_link_args = ["-pthread", "-lm"]
+
+    def build_extension(self, extension: Extension) -> None:
+        glue = Path(self.build_temp, "glue.c")
+        glue.parent.mkdir(parents=True, exist_ok=True)
+        declare(extension.name).emit_c_code(str(glue))
+        extension.sources = [*extension.sources, str(glue)]
+        super().build_extension(extension)
+
+    def run(self) -> None:
+        super().run()
+        shipped = Path("." if self.inplace else self.build_lib, "rankplat", "include")
+        shipped.mkdir(exist_ok=True)
+        shutil.copy(PUBLIC_HEADER, shipped)
+
+
+def headers() -> list[Path]:
+    """Every header, the public one first because the others use its types."""
+    return sorted(SOURCE.glob("*.h"), key=lambda path: (path != PUBLIC_HEADER, path))
+
+
+def declare(module: str) -> FFI:
+    ffi = FFI()
+    includes = []
+    for header in headers():
+        if regions := EXPORTED.findall(header.read_text(encoding="utf-8")):
+            ffi.cdef("".join(regions))
+            includes.append(f'#include "{header.name}"')
+    ffi.cdef(CALLBACKS)
+    ffi.set_source(module, "\n".join(includes))
+    return ffi

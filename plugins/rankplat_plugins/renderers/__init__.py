@@ -1,0 +1,1 @@
+"""Each public module or package here is a plugin, named after the view that it draws."""

@@ -1,0 +1,5 @@
+import sys
+
+from rankplat.cli import main
+
+sys.exit(main())

@@ -1,0 +1,90 @@
+"""The `rankplat` command. Each subcommand is a module with `configure` and `run`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import rankplat
+from rankplat.cli.output import note
+from rankplat.errors import InputError, PluginError, RankplatError
+
+_COMMANDS = {
+    "solve": "find the median ranking, with a proof where it can",
+    "topk": "find where long ranked lists stop agreeing",
+    "sweep": "solve for each bucket count in a range",
+    "bootstrap": "resample the judges to see how stable the buckets are",
+    "groups": "test whether groups of judges share a median",
+    "tree": "inspect, explain or draw a recorded search tree",
+    "compare": "run solvers side by side and write a report",
+    "simulate": "generate rankings",
+    "plugins": "list solvers, constraints and renderers",
+    "new-plugin": "write an installable solver project",
+    "check-plugin": "test a solver against enumeration",
+}
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0 with an answer, 1 with none, and 2 for bad input or usage."""
+    try:
+        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except RankplatError as error:
+        note(f"rankplat: {error}")
+        return 2
+    except MemoryError:
+        note("rankplat: out of memory")
+        return 1
+    except KeyboardInterrupt:
+        note("rankplat: interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Keeps Python from failing again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or words[0] not in _COMMANDS:
+        overview = _overview()
+        overview.parse_args(words)
+        overview.print_help(sys.stderr)
+        return 2
+    name, *words = words
+    common = _Parser(prog=f"rankplat {name}", add_help=False, allow_abbrev=False)
+    common.add_argument("--json", action="store_true", help="print one JSON object")
+    common.add_argument(
+        "--plugin", action="append", default=[], metavar="FILE.py", help="load this plugin file"
+    )
+    # Plugins come first, since they can add flags.
+    for path in common.parse_known_args(words)[0].plugin:
+        try:
+            rankplat.register(path)
+        except PluginError as error:
+            note(f"rankplat: broken plugin {error}")
+    command = import_module(f"rankplat.cli.{name.replace('-', '_')}")
+    parser = _Parser(
+        prog=common.prog, description=_COMMANDS[name], parents=[common], allow_abbrev=False
+    )
+    parser.set_defaults(words=words)
+    command.configure(parser)
+    status: int = command.run(parser.parse_intermixed_args(words))
+    return status
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = _Parser(prog="rankplat", description=rankplat.__doc__.partition(".")[0])
+    parser.add_argument("--version", action="version", version=f"rankplat {rankplat.__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,0 +1,16 @@
+"""Answers go to standard output and everything else to standard error."""
+
+import sys
+from collections.abc import Mapping
+
+from rankplat.text import printable
+
+
+def note(line: str) -> None:
+    print(printable(line), file=sys.stderr)
+
+
+def print_json(record: Mapping[str, object]) -> None:
+    import json
+
+    print(json.dumps(record, allow_nan=False))

@@ -1,0 +1,74 @@
+"""What renderers share: figures and offline pages in which users' text stays text."""
+
+import io
+import json
+import warnings
+from collections.abc import Callable
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURE_FORMATS = ("svg", "png", "pdf")
+
+_FIGURE_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "font.size": 9,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rankplat",
+    "pdf.fonttype": 42,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+
+
+def figure_bytes(draw: Callable[["Figure"], object], file_format: str, dpi: float = 200) -> bytes:
+    """Hands `draw` a blank figure, to size and fill, without touching pyplot's global state."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    output = io.BytesIO()
+    with matplotlib.rc_context(_FIGURE_STYLE), warnings.catch_warnings():
+        if file_format == "svg":
+            # An SVG keeps text as text, so the viewer's fonts supply what ours lacks.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = Figure()
+        draw(figure)
+        figure.savefig(output, format=file_format, dpi=dpi, metadata=_UNDATED.get(file_format))
+    return output.getvalue()
+
+
+def page(title: str, body: str, style: str, script: str = "", data: object = None) -> str:
+    """One HTML file that may load nothing. The script finds `data` in the constant DATA."""
+    embedded = json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>{escape(title)}</title>
+<style>{style}</style>
+</head>
+<body>
+{body}
+<script type="application/json" id="page-data">{embedded}</script>
+<script>
+"use strict";
+const DATA = JSON.parse(document.getElementById("page-data").textContent);
+{script}</script>
+</body>
+</html>
+"""
+
+
+def notebook_frame(html: str, height: int) -> str:
+    """A page as a notebook shows it, kept apart from the notebook's own scripts and styles."""
+    return (
+        f'<iframe sandbox="allow-scripts" srcdoc="{escape(html)}" '
+        f'style="width:100%;height:{height}px;border:0"></iframe>'
+    )

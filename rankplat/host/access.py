@@ -1,0 +1,55 @@
+"""The calls through which users reach plugins."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rankplat.errors import InputError
+from rankplat.files import PathLike, write_whole
+from rankplat.host.registry import registry
+from rankplat.model.constraint import Constraint
+
+
+def register(plugin: object) -> None:
+    """Adds a spec, a module or object with hooks, or the path of a Python file."""
+    if isinstance(plugin, str | os.PathLike):
+        registry.register_file(plugin)
+    else:
+        registry.register(plugin)
+
+
+def constraint(name: str, *values: object) -> Constraint:
+    """Builds a constraint by name: `constraint("before", "a", "b")`."""
+    spec = registry.constraint(name)
+    if len(values) != len(spec.arguments):
+        wanted = " ".join(spec.arguments) or "nothing"
+        raise InputError(f"the constraint {name} takes {wanted}; it was given {len(values)} values")
+    return spec.make(*values)
+
+
+def render(
+    view: Any,
+    path: PathLike | None = None,
+    *,
+    renderer: str | None = None,
+    format: str | None = None,
+    inputs: Iterable[PathLike] = (),
+) -> str | bytes:
+    """Draws a result, a map or a tree, and writes it to `path` if there is one.
+
+    The format comes from the path's suffix unless given. With neither, it is the named renderer's
+    first format, or text for a terminal. `inputs` are files that must not be overwritten.
+    """
+    if not hasattr(view, "view_kind"):
+        raise InputError(f"a {type(view).__name__} cannot be rendered")
+    if format is None and path is not None:
+        format = Path(path).suffix[1:].lower() or None
+    spec = registry.renderer(view.view_kind, renderer, format or "txt")
+    if format is not None and format not in spec.formats:
+        formats = ", ".join(f".{suffix}" for suffix in spec.formats)
+        raise InputError(f"the {spec.name} renderer writes {formats}, not .{format}")
+    content = spec.render(view, format or spec.formats[0])
+    if path is not None:
+        write_whole(path, content, inputs)
+    return content

@@ -1,0 +1,186 @@
+"""What a solver is handed beside its problem and options."""
+
+from __future__ import annotations
+
+import math
+from contextlib import nullcontext
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rankplat.errors import InputError, PluginError
+from rankplat.host.registry import registry
+from rankplat.kernels import Int32s, Search, Stop
+from rankplat.kernels.search import now
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from rankplat.host.specs import Options, SolverSpec
+    from rankplat.model.problem import Problem
+
+
+class Context:
+    """One search for one problem. All costs and bounds here are the problem's integers."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        *,
+        seed: int = 0,
+        threads: int = 1,
+        started: float | None = None,
+        deadline: float = math.inf,
+        work_limit: int | None = None,
+        all_optima: bool = False,
+    ) -> None:
+        self.problem = problem
+        self.seed = seed
+        #: The shared state, as the searches in `rankplat.kernels` take it.
+        self.search = Search(
+            problem.costs,
+            problem.rules,
+            check=_PythonChecks(problem) if problem.checked_in_python else None,
+            threads=threads,
+            started=started,
+            deadline=deadline,
+            work_limit=work_limit,
+            all_optima=all_optima,
+        )
+        self._running = "the solver"
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    @property
+    def threads(self) -> int:
+        return self.search.threads
+
+    @property
+    def all_optima(self) -> bool:
+        return self.search.wants_all_optima
+
+    @property
+    def best(self) -> Int32s | None:
+        return self.search.best
+
+    @property
+    def best_cost(self) -> int | None:
+        return self.search.best_cost
+
+    @property
+    def bound(self) -> int:
+        return self.search.bound
+
+    @property
+    def cutoff(self) -> int:
+        """Cut a branch whose bound reaches this. It keeps ties alive when all optima are wanted."""
+        return self.search.cutoff
+
+    @property
+    def finished(self) -> bool:
+        """Whether nothing is left to prove or to list."""
+        search = self.search
+        proved = search.bound >= (search.cutoff if search.best_cost is None else search.best_cost)
+        listing = self.all_optima and not (search.optima_complete or search.optima_capped)
+        return proved and not listing
+
+    @property
+    def seconds_left(self) -> float:
+        return self.search.deadline - now()
+
+    def should_stop(self, work: int = 1000) -> bool:
+        """Whether to return now. Call it often, with the ticks (about 1 ns) since the last call."""
+        return self.search.spend(work)
+
+    def offer(self, ranks: ArrayLike) -> bool:
+        """Keeps a ranking if it is feasible and the best so far. Returns whether it is feasible."""
+        return self.search.offer(ranks)
+
+    def report(self, ranks: ArrayLike, cost: int | None = None) -> None:
+        """Like `offer`, for a ranking that is claimed to be feasible, and to have this cost."""
+        try:
+            broken = None if self.offer(ranks) else self.problem.broken_by(ranks) or "a rule"
+        except InputError as error:
+            raise PluginError(
+                f"{self._running} gave something that is no ranking: {error}"
+            ) from None
+        if broken is not None:
+            raise PluginError(f"{self._running} gave a ranking that breaks {broken}")
+        if cost is not None and cost != (actual := self.problem.costs.cost(ranks)):
+            raise PluginError(
+                f"{self._running} said that a ranking costs {cost}; it costs {actual}"
+            )
+
+    def report_bound(self, bound: float) -> None:
+        """Claims that no feasible ranking costs less."""
+        self.search.raise_bound(math.ceil(max(-(2**62), min(bound, 2**62))))
+
+    def report_exhausted(self) -> None:
+        """Claims that every feasible ranking below the cutoff has been offered."""
+        self.search.exhausted()
+
+    def run(self, solver: str, options: Options | None = None, work: int | None = None) -> None:
+        """Gives another solver a turn at this search, of at most `work` ticks."""
+        spec = registry.solver(solver)
+        if lack := spec.lacks(self.problem):
+            raise InputError(f"{solver} cannot {lack}")
+        with nullcontext() if work is None else self.search.turn(work):
+            self.start(spec, spec.settle(options))
+
+    def solve(
+        self,
+        problem: Problem,
+        solver: str,
+        options: Options | None = None,
+        work: int | None = None,
+        all_optima: bool = False,
+    ) -> Context:
+        """Runs a solver on another problem within this one's limits, and returns its context."""
+        outer = self.search
+        inner = Context(
+            problem,
+            seed=self.seed,
+            threads=outer.threads,
+            deadline=outer.deadline,
+            work_limit=outer.ticks_left if work is None else min(work, outer.ticks_left),
+            all_optima=all_optima,
+        )
+        inner.search.on_poll = outer.on_poll
+        try:
+            inner.run(solver, options)
+        finally:
+            outer.count_nodes(inner.search.nodes)
+        if inner.search.stop == Stop.INTERRUPT:
+            outer.stop = Stop.INTERRUPT
+        outer.spend(inner.search.ticks)
+        return inner
+
+    def recorded_tree(self, solver: str) -> None:
+        return None
+
+    def start(self, spec: SolverSpec, options: Options) -> None:
+        """Runs a solver whose options are settled, and takes the ranking that it returns."""
+        caller, self._running = self._running, spec.name
+        try:
+            if (ranks := spec.solve(self.problem, options, self)) is not None:
+                self.report(ranks)
+        finally:
+            self._running = caller
+
+
+class _PythonChecks:
+    """Apart from Context, so that a search holds no reference cycle and is freed at once."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+
+    def __call__(self, ranks: Int32s, complete: bool) -> int:
+        ranking = self._problem.ranking(ranks)
+        for index in self._problem.checked_in_python:
+            constraint = self._problem.constraints[index]
+            if not (constraint.check if complete else constraint.check_partial)(ranking):
+                return index
+        return -1

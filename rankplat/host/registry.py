@@ -1,0 +1,237 @@
+"""Finds plugins, one at a time and only when they are asked for."""
+
+import importlib
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import pluggy
+
+from rankplat.errors import InputError, PluginError
+from rankplat.files import PathLike
+from rankplat.host.specs import ConstraintSpec, Hooks, RendererSpec, SolverSpec, hookimpl
+from rankplat.text import suggest
+
+ENTRY_POINT_GROUP = "rankplat"
+_BUILT_INS = "rankplat_plugins"
+_KINDS: dict[str, type] = {
+    "solvers": SolverSpec,
+    "constraints": ConstraintSpec,
+    "renderers": RendererSpec,
+}
+
+
+class Broken(NamedTuple):
+    name: str
+    cause: str
+
+
+class Source(NamedTuple):
+    """A plugin that is not loaded yet. `hint` is the name that it most likely provides."""
+
+    name: str
+    hint: str
+    load: Callable[[], object]
+
+
+class Registry:
+    """Built-ins keep their names. After them, the first plugin loaded keeps a name."""
+
+    def __init__(self) -> None:
+        self._manager = pluggy.PluginManager("rankplat")
+        self._manager.add_hookspecs(Hooks)
+        self._specs: dict[str, dict[str, Any]] = {kind: {} for kind in _KINDS}
+        self._origins: dict[tuple[str, str], str] = {}
+        self._tried: set[str] = set()
+        self._lock = threading.RLock()
+        self.broken: list[Broken] = []
+
+    def solver(self, name: str) -> SolverSpec:
+        spec: SolverSpec = self._find("solvers", name)
+        return spec
+
+    def constraint(self, name: str) -> ConstraintSpec:
+        spec: ConstraintSpec = self._find("constraints", name)
+        return spec
+
+    def solvers(self) -> list[SolverSpec]:
+        return self._all("solvers")
+
+    def constraints(self, *, installed: bool = True) -> list[ConstraintSpec]:
+        """`installed=False` spares the search of the environment for entry points."""
+        return self._all("constraints", installed)
+
+    def renderers(self) -> list[RendererSpec]:
+        return self._all("renderers")
+
+    def renderer(self, view: str, name: str | None, file_format: str | None) -> RendererSpec:
+        """The renderer of this view that has the name, or else the first that has the format."""
+
+        def match() -> RendererSpec | None:
+            specs = (spec for spec in self._specs["renderers"].values() if spec.view == view)
+            if name is not None:
+                return next((spec for spec in specs if spec.name == name), None)
+            return next((spec for spec in specs if file_format in spec.formats), None)
+
+        if (spec := self._load_until(match, "renderers", view)) is not None:
+            return spec  # type: ignore[no-any-return]
+        specs = [spec for spec in self.renderers() if spec.view == view]
+        if name is not None:
+            known = suggest(name, (spec.name for spec in specs))
+            raise InputError(f"no renderer of the {view} view is named {name!r}; {known}")
+        formats = ", ".join(f".{suffix}" for spec in specs for suffix in spec.formats)
+        raise InputError(f"no renderer writes the {view} view as .{file_format}; use {formats}")
+
+    def origin(self, spec: SolverSpec | ConstraintSpec | RendererSpec) -> str:
+        """The module, file or entry point that provided it."""
+        return self._origins[_kind_of(spec), _key_of(spec)]
+
+    def register(self, plugin: object, name: str | None = None) -> None:
+        """Adds a spec, or an object with hooks. Doing so again replaces it, as notebooks need."""
+        if isinstance(plugin, SolverSpec | ConstraintSpec | RendererSpec):
+            spec, kind = plugin, _kind_of(plugin)
+            name = name or f"registered {kind[:-1]} {_key_of(spec)}"
+            plugin = SimpleNamespace(**{f"rankplat_{kind}": hookimpl(lambda: [spec])})
+        name = name or getattr(plugin, "__name__", type(plugin).__name__)
+        self._add_outside(Source(str(name), "", lambda: plugin))
+
+    def register_file(self, path: PathLike) -> None:
+        """Runs a Python file and adds its hooks."""
+        if not os.path.isfile(path):
+            raise InputError(f"{path}: no such plugin file")
+        location = os.path.abspath(path)
+        self._add_outside(Source(location, "", partial(_import_file, location)))
+
+    def _add_outside(self, source: Source) -> None:
+        with self._lock:
+            self._forget(source.name)
+            self._load(source)
+            if causes := [each.cause for each in self.broken if each.name == source.name]:
+                raise PluginError(f"{source.name}: {'; '.join(causes)}")
+
+    def _forget(self, name: str) -> None:
+        self._tried.discard(name)
+        self.broken = [each for each in self.broken if each.name != name]
+        if self._manager.has_plugin(name):
+            self._manager.unregister(name=name)
+        for kind, key in [place for place, origin in self._origins.items() if origin == name]:
+            del self._specs[kind][key], self._origins[kind, key]
+
+    def _find(self, kind: str, name: str) -> Any:
+        specs = self._specs[kind]
+        spec = specs.get(name) or self._load_until(lambda: specs.get(name), kind, name)
+        if spec is not None:
+            return spec
+        for each in self.broken:
+            if name.replace("-", "_") in each.name.replace("-", "_"):
+                raise PluginError(f"the plugin {each.name} is broken: {each.cause}")
+        raise InputError(f"no {kind[:-1]} is named {name!r}; {suggest(str(name), sorted(specs))}")
+
+    def _all(self, kind: str, installed: bool = True) -> list[Any]:
+        with self._lock:
+            for source in [*_built_ins(kind), *(_entry_points() if installed else ())]:
+                self._load(source)
+            return [self._specs[kind][key] for key in sorted(self._specs[kind])]
+
+    def _load_until(self, match: Callable[[], Any], kind: str, hint: str) -> Any:
+        with self._lock:
+            candidates = _likeliest_first(kind, str(hint).replace("-", "_"))
+            while (found := match()) is None and (source := next(candidates, None)):
+                self._load(source)
+            return found
+
+    def _load(self, source: Source) -> None:
+        if source.name in self._tried:
+            return
+        self._tried.add(source.name)
+        try:
+            specs = self._ask(source)
+        except (Exception, SystemExit) as error:
+            self.broken.append(Broken(source.name, f"{type(error).__name__}: {error}"))
+            return
+        except KeyboardInterrupt:
+            self._forget(source.name)
+            raise
+        for spec in specs:
+            kind, key = _kind_of(spec), _key_of(spec)
+            if not source.name.startswith(f"{_BUILT_INS}."):
+                self._all(kind, installed=False)
+            if (holder := self._origins.get((kind, key))) is not None:
+                cause = f"the {kind[:-1]} name {spec.name!r} is taken by {holder}"
+                self.broken.append(Broken(source.name, cause))
+            else:
+                self._specs[kind][key], self._origins[kind, key] = spec, source.name
+
+    def _ask(self, source: Source) -> list[Any]:
+        """Calls this plugin's hooks alone, so that a failure is laid at the right door."""
+        plugin = source.load()
+        if self._manager.is_registered(plugin):
+            return []
+        others = self._manager.get_plugins()
+        self._manager.register(plugin, source.name)
+        specs = []
+        for kind, spec_type in _KINDS.items():
+            for returned in self._manager.subset_hook_caller(f"rankplat_{kind}", others)():
+                for spec in returned:
+                    if not isinstance(spec, spec_type):
+                        raise TypeError(f"rankplat_{kind} must return {spec_type.__name__}s")
+                    specs.append(spec)
+        if not specs:
+            hooks = ", ".join(f"rankplat_{kind}" for kind in _KINDS)
+            raise TypeError(f"it adds nothing; mark one of {hooks} with @rankplat.hookimpl")
+        return specs
+
+
+def _kind_of(spec: object) -> str:
+    return next(kind for kind, spec_type in _KINDS.items() if isinstance(spec, spec_type))
+
+
+def _key_of(spec: SolverSpec | ConstraintSpec | RendererSpec) -> str:
+    return f"{spec.view}/{spec.name}" if isinstance(spec, RendererSpec) else spec.name
+
+
+def _likeliest_first(kind: str, hint: str) -> Iterator[Source]:
+    yield from sorted(_built_ins(kind), key=lambda source: source.hint != hint)
+    yield from sorted(_entry_points(), key=lambda source: source.hint != hint)
+
+
+def _built_ins(kind: str) -> list[Source]:
+    """Every public module of the kind's package. Listing a folder is far quicker than metadata."""
+    package = importlib.import_module(f"{_BUILT_INS}.{kind}")
+    stems = sorted(name.removesuffix(".py") for name in os.listdir(package.__path__[0]))
+    modules = {f"{package.__name__}.{stem}": stem for stem in stems if stem.isidentifier()}
+    return [
+        Source(module, stem, partial(importlib.import_module, module))
+        for module, stem in modules.items()
+        if not stem.startswith("_")
+    ]
+
+
+def _entry_points() -> list[Source]:
+    from importlib.metadata import entry_points
+
+    return [
+        Source(f"{entry.name} ({entry.value})", entry.name.replace("-", "_"), entry.load)
+        for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)
+    ]
+
+
+def _import_file(path: str) -> object:
+    from importlib.machinery import SourceFileLoader
+
+    loader = SourceFileLoader(f"rankplat_plugin_{Path(path).stem}", path)
+    spec = importlib.util.spec_from_loader(loader.name, loader)
+    assert spec is not None
+    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
+    # Compiled afresh: cached bytecode would hide an edit made within the same second.
+    exec(loader.source_to_code(loader.get_data(path), path), vars(module))
+    return module
+
+
+registry = Registry()

@@ -1,0 +1,22 @@
+"""The C library. Nothing outside this package touches cffi, and every array is checked here."""
+
+from rankplat.kernels._bridge import NO_COST, Int32s, Int64s, simd_path, simd_paths, use_simd
+from rankplat.kernels.ballots import Ballots
+from rankplat.kernels.costs import PairCosts
+from rankplat.kernels.rules import Relation, Rules
+from rankplat.kernels.search import Search, Stop
+
+__all__ = [
+    "NO_COST",
+    "Ballots",
+    "Int32s",
+    "Int64s",
+    "PairCosts",
+    "Relation",
+    "Rules",
+    "Search",
+    "Stop",
+    "simd_path",
+    "simd_paths",
+    "use_simd",
+]

@@ -1,0 +1,112 @@
+"""The compiled module, the choice of SIMD path, and checked passage of arrays into C."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from rankplat.errors import InputError
+
+try:
+    from rankplat.kernels import _native  # type: ignore[attr-defined]
+except ImportError as error:
+    raise ImportError(
+        "rankplat's C library is not built in this folder. In a checkout, run `pip install -e .`; "
+        "to use an installed copy, start Python in another folder."
+    ) from error
+
+ffi: Any = _native.ffi
+lib: Any = _native.lib
+
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+
+NO_COST = 2**62
+_PATHS = ("baseline", "avx2", "avx512")[: lib.rp_widest_simd() + 1]
+_C_TYPES = {
+    "uint8_t": np.dtype(np.uint8),
+    "int32_t": np.dtype(np.int32),
+    "int64_t": np.dtype(np.int64),
+    "double": np.dtype(np.float64),
+}
+
+
+def simd_paths() -> tuple[str, ...]:
+    """The paths that this processor runs, widest last."""
+    return _PATHS
+
+
+def _path_number(name: str) -> int:
+    if name not in _PATHS:
+        raise InputError(f"no SIMD path {name!r} on this processor; it has {', '.join(_PATHS)}")
+    return _PATHS.index(name)
+
+
+_chosen = [_path_number(os.environ.get("RANKPLAT_SIMD") or _PATHS[-1])]
+
+
+def simd_number() -> int:
+    return _chosen[-1]
+
+
+def simd_path() -> str:
+    return _PATHS[simd_number()]
+
+
+@contextmanager
+def use_simd(name: str) -> Iterator[None]:
+    """Forces a path inside the block, for the whole process."""
+    _chosen.append(_path_number(name))
+    try:
+        yield
+    finally:
+        _chosen.pop()
+
+
+def pointer(c_type: str, array: NDArray[Any], size: int | None = None) -> Any:
+    """The array's memory, which stays alive as long as the result. cffi itself checks nothing."""
+    flags = array.flags
+    if array.dtype != _C_TYPES[c_type] or not (flags.c_contiguous and flags.aligned):
+        raise TypeError(f"expected a contiguous {_C_TYPES[c_type]} array, not {array.dtype}")
+    if size is not None and array.size != size:
+        raise TypeError(f"expected {size} values, not {array.size}")
+    return ffi.from_buffer(c_type + "[]", array)
+
+
+def copy_out(memory: Any, dtype: DTypeLike, count: int) -> NDArray[Any]:
+    """An array that no longer depends on the C memory."""
+    if count == 0:
+        return np.empty(0, dtype)
+    return np.frombuffer(ffi.buffer(memory, count * np.dtype(dtype).itemsize), dtype).copy()
+
+
+def whole_numbers(
+    values: ArrayLike, what: str, least: int, most: int, dtype: DTypeLike = np.int32
+) -> NDArray[Any]:
+    """A private contiguous copy, refused unless every value is an integer in least..most."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{what} must be a rectangular array") from None
+    kind = array.dtype.kind
+    if array.size and not (
+        (kind in "iub" or (kind == "f" and (array == np.floor(array)).all()))
+        and least <= array.min().item()
+        and array.max().item() <= most
+    ):
+        raise InputError(f"{what} must be whole numbers from {least:,} to {most:,}")
+    return array.astype(dtype, order="C") if array.size else np.empty(array.shape, dtype)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+def allocated(success: int) -> None:
+    """Raises for a kernel that returned 0 for lack of memory."""
+    if not success:
+        raise MemoryError("rankplat's C library ran out of memory")

@@ -1,0 +1,144 @@
+"""Judges' rankings in the form that C reads, and the sums over them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rankplat.errors import InputError
+from rankplat.kernels._bridge import (
+    Int32s,
+    Int64s,
+    allocated,
+    ffi,
+    frozen,
+    lib,
+    pointer,
+    simd_number,
+    whole_numbers,
+)
+from rankplat.limits import MAX_ITEMS, MAX_TOTAL_COST
+
+_MAX_LISTED_ITEMS = 2**28
+
+
+class Ballots:
+    """Judge k ranked `entries[starts[k]:starts[k + 1]]`, best first, in the buckets `levels`."""
+
+    __slots__ = ("_entries", "_items", "_levels", "_starts")
+
+    def __init__(self, items: int, starts: ArrayLike, entries: ArrayLike, values: ArrayLike):
+        """Takes each ballot's items in any order, with a value each; smaller is better."""
+        if not 0 <= items <= _MAX_LISTED_ITEMS:
+            raise InputError(f"a ranking may have at most {_MAX_LISTED_ITEMS:,} items")
+        listed = whole_numbers(entries, "item numbers", 0, items - 1).ravel()
+        bounds = whole_numbers(starts, "ballot starts", 0, listed.size, np.int64).ravel()
+        if bounds.size == 0 or bounds[0] or bounds[-1] != listed.size or _any_fall(bounds):
+            raise InputError("ballot starts must rise from 0 to the number of entries")
+        keys = np.require(values, np.float64, "CA")
+        if keys.size != listed.size or np.isnan(keys).any():
+            raise InputError("each entry needs one rank that is a number")
+        levels = np.empty_like(listed)
+        fault = lib.rp_sort_ballots(
+            items,
+            bounds.size - 1,
+            pointer("int64_t", bounds),
+            pointer("int32_t", listed),
+            pointer("double", keys),
+            pointer("int32_t", levels),
+        )
+        allocated(fault != -2)
+        if fault >= 0:
+            raise InputError(f"judge {fault + 1} lists an item twice")
+        self._items, self._starts = items, frozen(bounds)
+        self._entries, self._levels = frozen(listed), frozen(levels)
+
+    @property
+    def starts(self) -> Int64s:
+        return self._starts
+
+    @property
+    def entries(self) -> Int32s:
+        return self._entries
+
+    @property
+    def levels(self) -> Int32s:
+        return self._levels
+
+    def __len__(self) -> int:
+        return self._starts.size - 1
+
+    def pair_matrix(
+        self, weights: Int64s, scores: tuple[int, int, int], unranked_last: bool = False
+    ) -> Int64s:
+        """Sums weight times the score of i standing ahead of, tied with or behind j."""
+        if self._items > MAX_ITEMS:
+            raise InputError(
+                f"{self._items:,} items are more than the {MAX_ITEMS:,} that can be compared in "
+                "pairs; for long lists, use topk"
+            )
+        table = whole_numbers(scores, "pair scores", -2, 2, np.int64)
+        matrix = np.zeros((self._items, self._items), np.int64)
+        allocated(
+            lib.rp_pair_matrix(
+                self._struct(unranked_last),
+                self._weights(weights),
+                pointer("int64_t", table, 3),
+                pointer("int64_t", matrix),
+            )
+        )
+        return matrix
+
+    def totals(
+        self, weights: Int64s, unranked_last: bool = False
+    ) -> tuple[NDArray[np.bool_], int, int]:
+        """Which items were compared, and the weight of the pairs ranked and of those not tied."""
+        compared = np.zeros(self._items, np.uint8)
+        sums = ffi.new("int64_t[2]")
+        lib.rp_ballot_totals(
+            self._struct(unranked_last), self._weights(weights), pointer("uint8_t", compared), sums
+        )
+        return compared.view(np.bool_), sums[0], sums[1]
+
+    def distances(self, ranks: ArrayLike, unranked_last: bool = False) -> Int64s:
+        """Each judge's Kemeny distance to `ranks`, in which 0 leaves an item out."""
+        buckets = whole_numbers(ranks, "ranks", 0, self._items)
+        if buckets.shape != (self._items,):
+            raise InputError(f"the ranking needs one rank for each of the {self._items} items")
+        distances = np.empty(len(self), np.int64)
+        allocated(
+            lib.rp_distances(
+                self._struct(unranked_last),
+                pointer("int32_t", buckets),
+                pointer("int64_t", distances),
+            )
+        )
+        return distances
+
+    def weight_room(self) -> int:
+        """The largest total weight for which every sum over pairs stays exact."""
+        return MAX_TOTAL_COST // (4 * max(self._items, 1) ** 2)
+
+    def _weights(self, weights: Int64s) -> Any:
+        memory = pointer("int64_t", weights, len(self))
+        if weights.size and (weights.min() < 0 or weights.sum(dtype=float) > self.weight_room()):
+            raise InputError(f"weights must be 0 or more and sum to at most {self.weight_room():,}")
+        return memory
+
+    def _struct(self, unranked_last: bool) -> Any:
+        return ffi.new(
+            "rp_ballots *",
+            (
+                self._items,
+                simd_number(),
+                bool(unranked_last),
+                len(self),
+                pointer("int64_t", self._starts),
+                pointer("int32_t", self._entries),
+                pointer("int32_t", self._levels),
+            ),
+        )
+
+
+def _any_fall(values: Int64s) -> bool:
+    return bool((values[1:] < values[:-1]).any())

@@ -1,0 +1,236 @@
+"""The state that all solvers of one problem share, whether they run in C or in Python."""
+
+import enum
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rankplat.kernels._bridge import (
+    NO_COST,
+    Int32s,
+    Int64s,
+    allocated,
+    copy_out,
+    ffi,
+    lib,
+    pointer,
+)
+from rankplat.kernels.costs import PairCosts
+from rankplat.kernels.rules import Rules
+from rankplat.limits import MAX_OPTIMA, MAX_THREADS
+
+# Takes a ranking and whether it is complete; returns the index of a broken constraint, or -1.
+Check = Callable[[Int32s, bool], int]
+
+_ENDLESS = 2**62
+now: Callable[[], float] = lib.rp_now
+
+
+class Stop(enum.IntEnum):
+    RUNNING = lib.RP_RUNNING
+    TIME = lib.RP_OUT_OF_TIME
+    WORK = lib.RP_OUT_OF_WORK
+    INTERRUPT = lib.RP_INTERRUPTED
+    MEMORY = lib.RP_OUT_OF_MEMORY
+
+
+class _Calls(threading.local):
+    """The searches inside C on this thread, innermost last. A callback belongs to that one."""
+
+    def __init__(self) -> None:
+        self.stack: list[Search] = []
+
+
+_calls = _Calls()
+
+
+def _stop_on_error(_kind: object, error: BaseException, _traceback: object) -> None:
+    # Ctrl-C lands here too, since a callback is where Python next gets to handle signals.
+    search = _calls.stack[-1]
+    search._error = search._error or error
+    search.stop = Stop.INTERRUPT
+
+
+def _host_poll(_: object) -> None:
+    _calls.stack[-1].on_poll()
+
+
+def _host_check(_: object, ranks: Any, complete: int) -> int:
+    search = _calls.stack[-1]
+    if search._error is not None or search._check is None:
+        return 0
+    return search._check(copy_out(ranks, np.int32, search.items), bool(complete))
+
+
+ffi.def_extern("host_poll", onerror=_stop_on_error)(_host_poll)
+ffi.def_extern("host_check", error=0, onerror=_stop_on_error)(_host_check)
+
+
+class Search:
+    """Limits, the incumbent, the bound and the optima. Use it from one thread."""
+
+    def __init__(
+        self,
+        costs: PairCosts,
+        rules: Rules,
+        *,
+        check: Check | None = None,
+        threads: int = 1,
+        started: float | None = None,
+        deadline: float = math.inf,
+        work_limit: int | None = None,
+        all_optima: bool = False,
+    ) -> None:
+        self.costs = costs
+        self.on_poll: Callable[[], None] = lambda: None
+        self._check = check
+        self._error: BaseException | None = None
+        self._problem, self._memory = costs._struct_with(rules)
+        self._state = state = ffi.gc(ffi.new("rp_search *"), lib.rp_search_close)
+        allocated(lib.rp_search_open(state, self._problem))
+        state.threads = max(1, min(threads, MAX_THREADS))
+        state.deadline = deadline
+        state.poll = lib.host_poll
+        if started is not None:
+            state.started = started
+        if work_limit is not None:
+            state.tick_limit = min(work_limit, _ENDLESS)
+        if all_optima:
+            state.optima_cap = MAX_OPTIMA
+        if check is not None:
+            state.check = lib.host_check
+
+    def _call(self, function: Any, *arguments: object) -> Any:
+        """Runs a C function of the search, and raises what its callbacks raised."""
+        _calls.stack.append(self)
+        try:
+            result = function(self._state, *arguments)
+        finally:
+            _calls.stack.pop()
+        if self._error is not None:
+            error, self._error = self._error, None
+            raise error
+        allocated(self._state.stop != lib.RP_OUT_OF_MEMORY)
+        return result
+
+    def spend(self, ticks: int = 0) -> bool:
+        """Counts work and returns whether the solver must return now."""
+        ticks = max(0, min(ticks, _ENDLESS - self.ticks))
+        self._state.next_clock_read = 0
+        return bool(self._call(lib.rp_spend, ticks))
+
+    @contextmanager
+    def turn(self, ticks: int) -> Iterator[None]:
+        """Inside the block, solvers are told to return after this much more work."""
+        outer = self._state.pause_at
+        self._state.pause_at = min(outer, self.ticks + ticks)
+        try:
+            yield
+        finally:
+            self._state.pause_at = outer
+
+    def offer(self, ranks: ArrayLike) -> bool:
+        """Keeps a ranking if it is the best so far. Returns whether it is feasible."""
+        memory = pointer("int32_t", self.costs.checked(ranks))
+        return bool(self._call(lib.rp_offer, memory) != lib.RP_REFUSED)
+
+    def raise_bound(self, bound: int) -> None:
+        lib.rp_raise_bound(self._state, max(-NO_COST, min(bound, NO_COST)))
+
+    def exhausted(self) -> None:
+        """Says that every ranking below the cutoff was offered."""
+        lib.rp_exhausted(self._state)
+
+    def rival_cost(self) -> int | None:
+        """The cost of another feasible ranking, one move from the best and no dearer."""
+        cost = NO_COST if self.best_cost is None else self._call(lib.rp_rival_cost)
+        return None if cost == NO_COST else int(cost)
+
+    @property
+    def items(self) -> int:
+        return len(self.costs)
+
+    @property
+    def best(self) -> Int32s | None:
+        return None if self.best_cost is None else copy_out(self._state.best, np.int32, self.items)
+
+    @property
+    def best_cost(self) -> int | None:
+        cost: int = self._state.best_cost
+        return None if cost == NO_COST else cost
+
+    @property
+    def bound(self) -> int:
+        """No feasible ranking costs less. NO_COST means that none is feasible."""
+        return int(self._state.bound)
+
+    @property
+    def cutoff(self) -> int:
+        return int(lib.rp_cutoff(self._state))
+
+    @property
+    def stop(self) -> Stop:
+        return Stop(self._state.stop)
+
+    @stop.setter
+    def stop(self, reason: Stop) -> None:
+        self._state.stop = Stop(reason)
+
+    @property
+    def threads(self) -> int:
+        return int(self._state.threads)
+
+    @property
+    def deadline(self) -> float:
+        return float(self._state.deadline)
+
+    @property
+    def seconds(self) -> float:
+        return float(now() - self._state.started)
+
+    @property
+    def ticks(self) -> int:
+        return int(self._state.ticks)
+
+    @property
+    def ticks_left(self) -> int:
+        return int(min(self._state.tick_limit, self._state.pause_at) - self.ticks)
+
+    @property
+    def nodes(self) -> int:
+        return int(self._state.nodes)
+
+    def count_nodes(self, nodes: int) -> None:
+        self._state.nodes += nodes
+
+    @property
+    def wants_all_optima(self) -> bool:
+        return bool(self._state.optima_cap)
+
+    @property
+    def optima(self) -> Int32s:
+        """The distinct rankings offered at the best cost, one a row."""
+        count = self._state.optima_count * self.items
+        return copy_out(self._state.optima, np.int32, count).reshape(-1, self.items)
+
+    @property
+    def optima_complete(self) -> bool:
+        return bool(self._state.optima_complete)
+
+    @property
+    def optima_capped(self) -> bool:
+        return bool(self._state.optima_overflowed)
+
+    @property
+    def events(self) -> list[tuple[float, int, int]]:
+        """Seconds, cost and bound at each gain. A missing cost is NO_COST."""
+        raw: Int64s = copy_out(self._state.events, _EVENT, self._state.event_count)
+        return list(raw.tolist())
+
+
+_EVENT = np.dtype([("seconds", np.float64), ("cost", np.int64), ("bound", np.int64)])

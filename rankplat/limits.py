@@ -1,0 +1,9 @@
+"""How much a problem may hold."""
+
+# A problem keeps two items x items matrices of 8-byte costs: 2.3 GB at this size.
+MAX_ITEMS = 12_000
+# Leaves 64-bit room for the searches to scale costs and add their own terms.
+MAX_TOTAL_COST = 2**56
+MAX_OPTIMA = 10_000
+MAX_THREADS = 256
+MAX_CONSTRAINTS = 30_000

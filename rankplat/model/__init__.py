@@ -1,0 +1,1 @@
+"""The values that every job shares. They do not change once made."""

@@ -1,0 +1,178 @@
+"""The judges' rankings."""
+
+import copy
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rankplat.errors import InputError
+from rankplat.kernels import Ballots, Int64s
+from rankplat.model.names import item_names
+from rankplat.model.numbers import Floats, as_floats, to_integers
+from rankplat.text import counted
+
+Unranked = Literal["ignore", "last"]
+
+
+class Profile:
+    """Weighted rankings of named items, with ties and gaps.
+
+    `ranks` is judges x items, an array or a DataFrame: smaller is better and NaN is unranked.
+    `unranked="last"` ties each judge's unranked items behind the rest, instead of ignoring them.
+    """
+
+    def __init__(
+        self,
+        ranks: ArrayLike,
+        items: Iterable[object] | None = None,
+        weights: ArrayLike | None = None,
+        *,
+        unranked: Unranked = "ignore",
+    ) -> None:
+        matrix = as_floats(ranks, "ranks")
+        if matrix.ndim != 2:
+            raise InputError(f"ranks must be judges x items, not of shape {matrix.shape}")
+        names = item_names(
+            getattr(ranks, "columns", None) if items is None else items, matrix.shape[1]
+        )
+        ranked = ~np.isnan(matrix)
+        starts = np.concatenate(([0], np.cumsum(ranked.sum(axis=1))))
+        ballots = Ballots(len(names), starts, np.nonzero(ranked)[1], matrix[ranked])
+        self._set(names, ballots, weights, unranked, "")
+
+    @classmethod
+    def from_ballots(
+        cls,
+        items: Iterable[object],
+        starts: ArrayLike,
+        entries: ArrayLike,
+        ranks: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        unranked: Unranked = "ignore",
+        reading: str = "",
+    ) -> Self:
+        """From what each judge ranked, without a judges x items matrix.
+
+        Judge k gave the item indices `entries[starts[k]:starts[k + 1]]` those `ranks`.
+        """
+        listed = list(items)
+        ballots = Ballots(len(listed), starts, entries, as_floats(ranks, "ranks"))
+        profile = cls.__new__(cls)
+        profile._set(item_names(listed, len(listed)), ballots, weights, unranked, reading)
+        return profile
+
+    def _set(
+        self,
+        items: tuple[str, ...],
+        ballots: Ballots,
+        weights: ArrayLike | None,
+        unranked: Unranked,
+        reading: str,
+    ) -> None:
+        if unranked not in ("ignore", "last"):
+            raise InputError(f"unranked must be 'ignore' or 'last', not {unranked!r}")
+        if len(ballots) == 0:
+            raise InputError("there are no judges")
+        self._items, self._ballots, self._reading = items, ballots, reading
+        self._unranked: Unranked = unranked
+        self._weights = _checked_weights(weights, len(ballots))
+        self.__dict__.pop("integer_weights", None)
+
+    def with_weights(self, weights: ArrayLike) -> Self:
+        """The same rankings, weighted anew. This copies none of them, so resampling is cheap."""
+        profile = copy.copy(self)
+        profile._set(self._items, self._ballots, weights, self._unranked, self._reading)
+        return profile
+
+    def select(self, items: Iterable[int]) -> "Profile":
+        """The judges' rankings of these item indices only, in this order."""
+        kept = np.fromiter(items, np.int64)
+        new_index = np.full(len(self._items), -1)
+        new_index[kept] = np.arange(kept.size)
+        entries = new_index[self._ballots.entries]
+        keep = entries >= 0
+        return Profile.from_ballots(
+            [self._items[index] for index in kept],
+            np.concatenate(([0], np.cumsum(keep)))[self._ballots.starts],
+            entries[keep],
+            self._ballots.levels[keep],
+            self._weights,
+            unranked=self._unranked,
+            reading=self._reading,
+        )
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self._items
+
+    @property
+    def ballots(self) -> Ballots:
+        return self._ballots
+
+    @property
+    def weights(self) -> Floats:
+        return self._weights
+
+    @property
+    def unranked(self) -> Unranked:
+        return self._unranked
+
+    @property
+    def reading(self) -> str:
+        """One line on how the file was read, if there was one."""
+        return self._reading
+
+    @property
+    def judges(self) -> int:
+        """The total weight where weights are whole numbers, else the number of rankings."""
+        total = self._weights.sum()
+        return int(total) if (self._weights % 1 == 0).all() else len(self)
+
+    @property
+    def ranks(self) -> Floats:
+        """A new judges x items matrix of bucket numbers, NaN for unranked."""
+        ballots = self._ballots
+        matrix = np.full((len(self), len(self._items)), np.nan)
+        rows = np.repeat(np.arange(len(self)), np.diff(ballots.starts))
+        matrix[rows, ballots.entries] = ballots.levels
+        if self._unranked == "last":
+            behind = np.nanmax(matrix, axis=1, initial=0, keepdims=True) + 1
+            np.copyto(matrix, behind, where=np.isnan(matrix))
+        return matrix
+
+    @cached_property
+    def integer_weights(self) -> tuple[Int64s, int]:
+        """The weights times a scale that makes them whole, and that scale."""
+        return to_integers(self._weights, self._ballots.weight_room(), "the weights")
+
+    def pair_matrix(self, ahead: int, tied: int, behind: int) -> Int64s:
+        """Sums each judge's integer weight times the score of how i stands to j."""
+        weights, _ = self.integer_weights
+        return self._ballots.pair_matrix(weights, (ahead, tied, behind), self._unranked == "last")
+
+    def __len__(self) -> int:
+        """The number of rankings, whatever their weights."""
+        return len(self._ballots)
+
+    def __repr__(self) -> str:
+        return f"<Profile: {counted(self.judges, 'judge')}, {counted(len(self._items), 'item')}>"
+
+
+def _checked_weights(weights: ArrayLike | None, judges: int) -> Floats:
+    values = np.ones(judges) if weights is None else as_floats(weights, "weights").copy()
+    if values.shape != (judges,):
+        raise InputError(f"expected one weight for each of {judges} judges, not {values.shape}")
+    usable = np.isfinite(values) & (values >= 0)
+    if not usable.all():
+        judge = int(usable.argmin())
+        raise InputError(
+            f"judge {judge + 1} has weight {values[judge]:g}; weights must be 0 or more"
+        )
+    if not values.any():
+        raise InputError("all weights are zero, so no judge counts")
+    values.flags.writeable = False
+    return values

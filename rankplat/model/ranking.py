@@ -1,0 +1,106 @@
+"""One bucket order."""
+
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rankplat.errors import InputError
+from rankplat.kernels import Int32s, Int64s
+from rankplat.model.names import item_index, item_names
+from rankplat.model.numbers import as_floats
+from rankplat.text import printable
+
+
+class Ranking:
+    """Named items in buckets, best first. Iterating gives the names in each bucket.
+
+    `ranks` may be any numbers, smaller better; they are renumbered 1..b. NaN leaves an item
+    unplaced, which `.ranks` shows as 0.
+    """
+
+    __slots__ = ("_items", "_ranks")
+
+    def __init__(self, ranks: ArrayLike, items: Iterable[object] | None = None) -> None:
+        values = as_floats(ranks, "ranks")
+        if values.ndim != 1:
+            raise InputError(f"a ranking is one rank for each item, not of shape {values.shape}")
+        placed = ~np.isnan(values)
+        numbers = np.zeros(values.size, np.int32)
+        numbers[placed] = np.unique(values[placed], return_inverse=True)[1] + 1
+        numbers.flags.writeable = False
+        self._items, self._ranks = item_names(items, values.size), numbers
+
+    @classmethod
+    def from_buckets(
+        cls, buckets: Iterable[Iterable[object] | str], items: Iterable[object] | None = None
+    ) -> Self:
+        """From the names in each bucket. A bucket of one may be just the name."""
+        numbers: dict[str, int] = {}
+        for number, bucket in enumerate(buckets, 1):
+            single = isinstance(bucket, str) or not isinstance(bucket, Iterable)
+            for name in map(str, [bucket] if single else bucket):
+                if name in numbers:
+                    raise InputError(f"the ranking lists {name!r} twice")
+                numbers[name] = number
+        names = tuple(numbers if items is None else map(str, items))
+        for unknown in sorted(numbers.keys() - set(names)):
+            item_index(names, unknown)
+        return cls([numbers.get(name, np.nan) for name in names], names)
+
+    @classmethod
+    def of_numbers(cls, numbers: Int32s, items: tuple[str, ...]) -> Self:
+        """Wraps bucket numbers that are already 1..b, or 0 for unplaced, without checking them."""
+        ranking = cls.__new__(cls)
+        ranking._items, ranking._ranks = items, numbers.view()
+        ranking._ranks.flags.writeable = False
+        return ranking
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self._items
+
+    @property
+    def ranks(self) -> Int32s:
+        return self._ranks
+
+    @property
+    def buckets(self) -> list[list[str]]:
+        buckets: list[list[str]] = [[] for _ in range(len(self) + 1)]
+        for name, number in zip(self._items, self._ranks.tolist(), strict=True):
+            buckets[number].append(name)
+        return buckets[1:]
+
+    @property
+    def sizes(self) -> Int64s:
+        """How many items each bucket holds."""
+        return np.bincount(self._ranks)[1:]
+
+    def bucket_of(self, item: object) -> int:
+        """The item's bucket number: 1 is best, 0 unplaced."""
+        return int(self._ranks[item_index(self._items, item)])
+
+    def __len__(self) -> int:
+        return int(self._ranks.max(initial=0))
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return iter(self.buckets)
+
+    def __getitem__(self, index: int) -> list[str]:
+        return self.buckets[index]
+
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, Ranking) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[frozenset[str], ...]:
+        return tuple(map(frozenset, self))
+
+    def __str__(self) -> str:
+        return printable(" > ".join(" = ".join(bucket) for bucket in self))
+
+    def __repr__(self) -> str:
+        return f"<Ranking: {self}>"

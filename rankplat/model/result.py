@@ -1,0 +1,117 @@
+"""A solver's answer, after the host has checked it."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rankplat.model.problem import Problem
+from rankplat.model.ranking import Ranking
+
+Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+StoppedBy = Literal["time", "work", "interrupt"]
+
+
+class Gain(NamedTuple):
+    """The best cost and the bound at a moment when one of them improved."""
+
+    seconds: float
+    cost: float | None
+    lower_bound: float | None
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Result:
+    """Costs and bounds are in the units of the input."""
+
+    view_kind: ClassVar[str] = "consensus"
+
+    problem: Problem
+    solver: str
+    status: Status
+    ranking: Ranking | None
+    cost: float | None
+    lower_bound: float | None
+    tau_x: float | None
+    agreement: float | None
+    #: False if another optimum is known, True if all were listed and there is one, else None.
+    unique: bool | None
+    #: With `all_optima`, the optima found; `optima_complete` says whether those are all.
+    optima: list[Ranking] | None
+    optima_complete: bool
+    optima_capped: bool
+    #: If infeasible: constraints that cannot hold together.
+    conflict: tuple[str, ...] = ()
+    stopped_by: StoppedBy | None
+    seconds: float
+    nodes: int
+    work: int
+    history: tuple[Gain, ...]
+    tree: Any
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        """Every item of the input, in its order, compared or not."""
+        profile = self.problem.profile
+        return self.problem.items if profile is None else profile.items
+
+    @property
+    def not_compared(self) -> list[str]:
+        return list(self.problem.not_compared)
+
+    @property
+    def buckets(self) -> list[list[str]] | None:
+        """The names in each bucket, best first."""
+        return None if self.ranking is None else self.ranking.buckets
+
+    @property
+    def ranks(self) -> NDArray[Any] | None:
+        """Bucket numbers in the order of `items`, with NaN for an item that was not compared."""
+        if self.ranking is None:
+            return None
+        if not self.problem.not_compared:
+            return self.ranking.ranks
+        numbers = dict(zip(self.ranking.items, self.ranking.ranks, strict=True))
+        return np.array([numbers.get(name, np.nan) for name in self.items], np.float64)
+
+    @property
+    def gap(self) -> float | None:
+        """How far the cost may be above the optimum, as a share of the cost."""
+        if self.cost is None or self.lower_bound is None:
+            return None
+        if self.status == "optimal":
+            return 0.0
+        return (self.cost - self.lower_bound) / max(abs(self.cost), abs(self.lower_bound))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `rankplat solve --json` prints it."""
+        profile = self.problem.profile
+        record = {
+            "items": len(self.problem),
+            "judges": None if profile is None else profile.judges,
+            "solver": self.solver,
+            "constraints": list(map(str, self.problem.constraints)),
+            **{name: getattr(self, name) for name in _PLAIN_FIELDS},
+            "conflict": list(self.conflict),
+        }
+        if self.optima is not None:
+            record["optima"] = [optimum.buckets for optimum in self.optima]
+            record["optima_complete"] = self.optima_complete
+        return record
+
+    def __repr__(self) -> str:
+        from rankplat.model.result_text import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from rankplat.model.result_text import as_html
+
+        return as_html(self)
+
+
+_PLAIN_FIELDS = (
+    *("status", "cost", "lower_bound", "gap", "tau_x", "agreement", "buckets", "unique"),
+    *("not_compared", "stopped_by", "seconds", "nodes", "work"),
+)

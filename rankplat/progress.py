@@ -1,0 +1,55 @@
+"""One line of progress on standard error, for jobs that turn out to be long."""
+
+import sys
+import time
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 0.5
+
+
+class ProgressLine:
+    """Shows nothing unless it is enabled, standard error is a terminal and the job lasts."""
+
+    def __init__(self, enabled: bool = True) -> None:
+        self._enabled = enabled
+        self._shown_from = time.monotonic() + _QUIET_SECONDS
+        self._display: Progress | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._display is not None:
+            self._display.stop()
+
+    def update(self, text: str, done: float = 0, total: float | None = None) -> None:
+        if self._display is None:
+            if not self._enabled or time.monotonic() < self._shown_from:
+                return
+            if sys.stderr is None or not sys.stderr.isatty():
+                self._enabled = False
+                return
+            self._display = _start_display()
+        task = self._display.task_ids[0]
+        self._display.update(task, description=text, completed=done, total=total)
+
+
+def _start_display() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    display = Progress(
+        BarColumn(bar_width=16),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    display.add_task("", total=None)
+    display.start()
+    return display

@@ -1,0 +1,104 @@
+"""Runs one solver within its limits."""
+
+import math
+import weakref
+from collections.abc import Iterable
+from functools import partial
+from numbers import Real
+
+from rankplat.errors import InputError
+from rankplat.host.context import Context
+from rankplat.host.registry import registry
+from rankplat.host.specs import Options, SolverSpec
+from rankplat.kernels import Search, Stop
+from rankplat.kernels.search import now
+from rankplat.model.constraint import Constraint
+from rankplat.model.problem import Problem
+from rankplat.model.result import Result
+from rankplat.progress import ProgressLine
+from rankplat.solving.inputs import BucketCount, Data, as_problem, usable_threads, whole_number
+from rankplat.solving.verdict import checked_result
+
+# Searches stop this much early, so that winding down and checking still end within the limit.
+_RESERVE_SHARE = 0.005
+_RESERVE_SECONDS_PER_PAIR = 5e-9
+
+
+def solve(
+    data: Data,
+    buckets: BucketCount | None = None,
+    *,
+    strict: bool = False,
+    constraints: Iterable[Constraint] = (),
+    solver: str = "auto",
+    options: Options | None = None,
+    time_limit: float | None = None,
+    work_limit: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    all_optima: bool = False,
+    progress: bool = True,
+) -> Result:
+    """The median ranking of a Profile, an array or a DataFrame, or the optimum of a Problem.
+
+    `buckets` is an exact count or a range (least, most); without it the count is free.
+    `time_limit` is in seconds: 10 for `auto` unless a limit is given, and `math.inf` for none.
+    `work_limit` is in ticks, which unlike seconds end a run at the same point every time.
+    A limit or Ctrl-C gives the best ranking so far with a lower bound.
+    """
+    started = now()
+    problem = as_problem(data, buckets, strict, constraints)
+    spec = capable_solver(solver, problem, all_optima)
+    settled = spec.settle(options)
+    if work_limit is not None:
+        work_limit = whole_number(work_limit, "the work limit", 1)
+    seconds = _seconds_allowed(time_limit, spec, work_limit)
+    reserve = _RESERVE_SHARE * min(seconds, 10) + _RESERVE_SECONDS_PER_PAIR * len(problem) ** 2
+    context = Context(
+        problem,
+        seed=whole_number(seed, "the seed", 0),
+        threads=usable_threads(threads),
+        started=started,
+        deadline=started + max(seconds - reserve, seconds / 2),
+        work_limit=work_limit,
+        all_optima=all_optima,
+    )
+    search = context.search
+    if problem.min_buckets > problem.max_buckets:
+        search.exhausted()
+        return checked_result(context, spec)
+    with ProgressLine(progress) as line:
+        search.on_poll = partial(_show, line, problem, weakref.proxy(search), seconds)
+        try:
+            context.start(spec, settled)
+        except KeyboardInterrupt:
+            search.stop = Stop.INTERRUPT
+    return checked_result(context, spec)
+
+
+def capable_solver(
+    name: str, problem: Problem, all_optima: bool = False, tracing: bool = False
+) -> SolverSpec:
+    """The named solver, or an error that names those that can do this run."""
+    spec = registry.solver(name)
+    if lack := spec.lacks(problem, all_optima, tracing):
+        able = [
+            each.name for each in registry.solvers() if not each.lacks(problem, all_optima, tracing)
+        ]
+        raise InputError(f"{name} cannot {lack}; these can: {', '.join(able) or 'none'}")
+    return spec
+
+
+def _seconds_allowed(time_limit: object, spec: SolverSpec, work_limit: int | None) -> float:
+    if time_limit is None:
+        return spec.time_limit if spec.time_limit and work_limit is None else math.inf
+    if not isinstance(time_limit, Real) or not float(time_limit) > 0:
+        raise InputError(f"the time limit must be a number of seconds above 0, not {time_limit!r}")
+    return float(time_limit)
+
+
+def _show(line: ProgressLine, problem: Problem, search: Search, seconds: float) -> None:
+    cost = search.best_cost
+    best = "no ranking yet" if cost is None else f"cost {problem.unscaled(cost):.12g}"
+    text = f"{best}, lower bound {problem.unscaled(search.bound):.12g}; Ctrl-C keeps the best"
+    line.update(text, search.seconds, None if math.isinf(seconds) else seconds)
