@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 import rankplat
+from rankplat.cli.constraining import parse_with_constraints
 from rankplat.cli.output import note
 from rankplat.errors import InputError, PluginError, RankplatError
 
@@ -77,7 +78,7 @@ def _dispatch(words: list[str]) -> int:
     )
     parser.set_defaults(words=words)
     command.configure(parser)
-    status: int = command.run(parser.parse_intermixed_args(words))
+    status: int = command.run(parse_with_constraints(parser, words))
     return status
 
 

@@ -9,6 +9,7 @@ from rankplat.errors import InputError
 from rankplat.files import PathLike, write_whole
 from rankplat.host.registry import registry
 from rankplat.model.constraint import Constraint
+from rankplat.text import counted
 
 
 def register(plugin: object) -> None:
@@ -19,13 +20,16 @@ def register(plugin: object) -> None:
         registry.register(plugin)
 
 
-def constraint(name: str, *values: object) -> Constraint:
+def constraint(name: str, /, *values: object, **named: object) -> Constraint:
     """Builds a constraint by name: `constraint("before", "a", "b")`."""
     spec = registry.constraint(name)
-    if len(values) != len(spec.arguments):
+    given = len(values) + len(named)
+    if given != len(spec.arguments):
         wanted = " ".join(spec.arguments) or "nothing"
-        raise InputError(f"the constraint {name} takes {wanted}; it was given {len(values)} values")
-    return spec.make(*values)
+        raise InputError(
+            f"the constraint {name} takes {wanted}; it was given {counted(given, 'value')}"
+        )
+    return spec.make(*values, **named)
 
 
 def render(
