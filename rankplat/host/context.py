@@ -17,8 +17,10 @@ from rankplat.kernels.search import now
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from rankplat.host.recorder import Recorder
     from rankplat.host.specs import Options, SolverSpec
     from rankplat.model.problem import Problem
+    from rankplat.model.tree import Tree
 
 
 class Context:
@@ -34,6 +36,7 @@ class Context:
         deadline: float = math.inf,
         work_limit: int | None = None,
         all_optima: bool = False,
+        node_cap: int | None = None,
     ) -> None:
         self.problem = problem
         self.seed = seed
@@ -49,6 +52,16 @@ class Context:
             all_optima=all_optima,
         )
         self._running = "the solver"
+        self._node_cap = node_cap
+        # Searches in C record too, so the recorder cannot wait until Python asks for it.
+        self._recorder = None if node_cap is None else self.tree
+
+    @cached_property
+    def tree(self) -> Recorder:
+        """Takes the nodes of a search written in Python. Without tracing it only counts them."""
+        from rankplat.host.recorder import Recorder
+
+        return Recorder(self.problem, self.search, self._node_cap)
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -158,8 +171,9 @@ class Context:
         outer.spend(inner.search.ticks)
         return inner
 
-    def recorded_tree(self, solver: str) -> None:
-        return None
+    def recorded_tree(self, solver: str) -> Tree | None:
+        """For the host: ends the recording, if there is one."""
+        return None if self._recorder is None else self._recorder.finish(solver)
 
     def start(self, spec: SolverSpec, options: Options) -> None:
         """Runs a solver whose options are settled, and takes the ranking that it returns."""

@@ -1,13 +1,18 @@
 """A solver's answer, after the host has checked it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rankplat.model.problem import Problem
 from rankplat.model.ranking import Ranking
+
+if TYPE_CHECKING:
+    from rankplat.model.tree import Tree
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 StoppedBy = Literal["time", "work", "interrupt"]
@@ -48,7 +53,8 @@ class Result:
     nodes: int
     work: int
     history: tuple[Gain, ...]
-    tree: Any
+    #: With `trace`, the search tree.
+    tree: Tree | None
 
     @property
     def items(self) -> tuple[str, ...]:

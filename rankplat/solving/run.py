@@ -1,12 +1,15 @@
 """Runs one solver within its limits."""
 
+from __future__ import annotations
+
 import math
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from numbers import Real
+from typing import TYPE_CHECKING
 
-from rankplat.errors import InputError
+from rankplat.errors import InputError, PluginError
 from rankplat.host.context import Context
 from rankplat.host.registry import registry
 from rankplat.host.specs import Options, SolverSpec
@@ -19,9 +22,21 @@ from rankplat.progress import ProgressLine
 from rankplat.solving.inputs import BucketCount, Data, as_problem, usable_threads, whole_number
 from rankplat.solving.verdict import checked_result
 
+if TYPE_CHECKING:
+    from rankplat.model.tree import Tree
+
+DEFAULT_NODE_CAP = 1_000_000
+MAX_NODE_CAP = 50_000_000
+
 # Searches stop this much early, so that winding down and checking still end within the limit.
 _RESERVE_SHARE = 0.005
 _RESERVE_SECONDS_PER_PAIR = 5e-9
+
+
+class TracedError(PluginError):
+    """A traced solver was caught in a false claim. `tree` shows how it got there."""
+
+    tree: Tree
 
 
 def solve(
@@ -37,7 +52,9 @@ def solve(
     seed: int = 0,
     threads: int | None = None,
     all_optima: bool = False,
+    trace: bool | int = False,
     progress: bool = True,
+    prepare: Callable[[Context], None] | None = None,
 ) -> Result:
     """The median ranking of a Profile, an array or a DataFrame, or the optimum of a Problem.
 
@@ -45,10 +62,13 @@ def solve(
     `time_limit` is in seconds: 10 for `auto` unless a limit is given, and `math.inf` for none.
     `work_limit` is in ticks, which unlike seconds end a run at the same point every time.
     A limit or Ctrl-C gives the best ranking so far with a lower bound.
+    `trace` records `result.tree`: True stores a million nodes, and a number stores that many.
+    `prepare` gets the context before the solver does, to offer known rankings and bounds.
     """
     started = now()
     problem = as_problem(data, buckets, strict, constraints)
-    spec = capable_solver(solver, problem, all_optima)
+    node_cap = None if trace is False else _node_cap(trace)
+    spec = capable_solver(solver, problem, all_optima, node_cap is not None)
     settled = spec.settle(options)
     if work_limit is not None:
         work_limit = whole_number(work_limit, "the work limit", 1)
@@ -62,14 +82,35 @@ def solve(
         deadline=started + max(seconds - reserve, seconds / 2),
         work_limit=work_limit,
         all_optima=all_optima,
+        node_cap=node_cap,
     )
-    search = context.search
+    try:
+        return _run(context, spec, settled, seconds, progress, prepare)
+    except PluginError as error:
+        if (tree := context.recorded_tree(spec.name)) is None:
+            raise
+        traced = TracedError(*error.args)
+        traced.tree = tree
+        raise traced from error
+
+
+def _run(
+    context: Context,
+    spec: SolverSpec,
+    settled: Options,
+    seconds: float,
+    progress: bool,
+    prepare: Callable[[Context], None] | None,
+) -> Result:
+    problem, search = context.problem, context.search
     if problem.min_buckets > problem.max_buckets:
         search.exhausted()
         return checked_result(context, spec)
     with ProgressLine(progress) as line:
         search.on_poll = partial(_show, line, problem, weakref.proxy(search), seconds)
         try:
+            if prepare is not None:
+                prepare(context)
             context.start(spec, settled)
         except KeyboardInterrupt:
             search.stop = Stop.INTERRUPT
@@ -87,6 +128,13 @@ def capable_solver(
         ]
         raise InputError(f"{name} cannot {lack}; these can: {', '.join(able) or 'none'}")
     return spec
+
+
+def _node_cap(trace: object) -> int:
+    cap = DEFAULT_NODE_CAP if trace is True else whole_number(trace, "the trace's node cap", 1)
+    if cap > MAX_NODE_CAP:
+        raise InputError(f"a trace stores at most {MAX_NODE_CAP:,} nodes, not {cap:,}")
+    return cap
 
 
 def _seconds_allowed(time_limit: object, spec: SolverSpec, work_limit: int | None) -> float:

@@ -1,0 +1,133 @@
+"""`context.tree`: how a solver written in Python records its search tree."""
+
+from __future__ import annotations
+
+import math
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+from rankplat.errors import InputError, PluginError
+from rankplat.kernels import NO_COST, Search
+from rankplat.kernels.trees import Outcome, Trace, note_takers
+from rankplat.model.tree import Tree
+
+if TYPE_CHECKING:
+    from rankplat.model.constraint import Constraint
+    from rankplat.model.problem import Problem
+
+_BRANCHED, _CUT_BY_BOUND, _CUT_BY_CONSTRAINT, _LEAF, _ = map(int, Outcome)
+
+
+class Recorder:
+    """Call `root` once for a search, then `branch`, `cut` or `leaf` once for each child.
+
+    Every call counts one node for `result.nodes`; without tracing it does nothing more. An item is
+    an index and a place is as in `problem.costs.move`. Bounds are on the whole integer cost.
+    """
+
+    def __init__(self, problem: Problem, search: Search, cap: int | None = None) -> None:
+        self._problem, self._search = problem, search
+        self._trace = None if cap is None else Trace(search, cap)
+        self._root, self._child = note_takers(search)
+        self._own_rules: dict[str, int] = {}
+        self._used = False
+
+    @property
+    def recording(self) -> bool:
+        return self._trace is not None
+
+    def root(self, bound: float | None = None, labels: int = 0) -> int:
+        """Starts a search, by default with the floor as its bound, and returns the root's id.
+
+        With `labels`, a place below this root is a fixed bucket number in 1..labels.
+        """
+        if not 0 <= labels <= len(self._problem):
+            raise PluginError(f"a search has 0 to {len(self._problem)} labels, not {labels}")
+        self._used = True
+        bound = self._problem.costs.floor if bound is None else _whole(bound)
+        return int(self._root(labels, bound))
+
+    def branch(self, parent: int, item: int, place: int, bound: float) -> int:
+        """A child that will get children of its own. Returns the id to give as their parent."""
+        return self._note(parent, item, place, bound, _BRANCHED, -1)
+
+    def cut(
+        self,
+        parent: int,
+        item: int,
+        place: int,
+        bound: float,
+        by: Constraint | int | str | None = None,
+    ) -> None:
+        """A child that is dropped for its bound, or else `by` a constraint.
+
+        `by` is one of `problem.constraints`, its index, or the name of a rule of your own.
+        """
+        if by is None:
+            self._note(parent, item, place, bound, _CUT_BY_BOUND, -1)
+        else:
+            rule = -1 if self._trace is None else self._rule(by)
+            self._note(parent, item, place, bound, _CUT_BY_CONSTRAINT, rule)
+
+    def leaf(self, parent: int, item: int, place: int, cost: int) -> None:
+        """A child that is a feasible ranking. Offer the ranking too, just before or after."""
+        self._note(parent, item, place, cost, _LEAF, -1)
+
+    def _note(
+        self, parent: int, item: int, place: int, bound: float, outcome: int, rule: int
+    ) -> int:
+        try:
+            whole = bound if type(bound) is int and -NO_COST < bound < NO_COST else _whole(bound)
+            node: int = self._child(parent, item, place, whole, outcome, rule)
+        except (TypeError, ValueError, OverflowError):
+            raise PluginError(
+                "a node is a parent's id, an item index, a place and a bound, not "
+                f"{(parent, item, place, bound)}"
+            ) from None
+        if node == -1:
+            raise PluginError(f"{parent} is not an id that context.tree.root or .branch returned")
+        return node
+
+    def _rule(self, by: Constraint | int | str) -> int:
+        constraints = self._problem.constraints
+        if isinstance(by, str):
+            return self._own_rules.setdefault(by, len(constraints) + len(self._own_rules))
+        if isinstance(by, Integral) and 0 <= int(by) < len(constraints):
+            return int(by)
+        if by not in constraints:
+            raise PluginError(f"{by!r} is neither a constraint of the problem nor its index")
+        return constraints.index(by)
+
+    def finish(self, solver: str) -> Tree | None:
+        """For the host: ends the recording."""
+        if self._trace is None:
+            return None
+        problem, search = self._problem, self._search
+        trace, self._trace = self._trace, None
+        tree = Tree(
+            *trace.finish(),
+            solver=solver,
+            items=problem.items,
+            costs=problem.costs,
+            scale=problem.scale,
+            rules=problem.rules,
+            constraints=tuple(map(str, problem.constraints)),
+            own_rules=tuple(self._own_rules),
+            checks={index: problem.constraints[index] for index in problem.checked_in_python},
+            best=search.best,
+            lower_bound=search.bound,
+            history=tuple(search.events),
+            seconds=search.seconds,
+        )
+        try:
+            if self._used:
+                tree.check()
+        except InputError as error:
+            raise PluginError(f"{solver} recorded an impossible tree: {error}") from None
+        return tree
+
+
+def _whole(bound: float) -> int:
+    # NumPy's integers would pass through a float in math.ceil.
+    exact = int(bound) if isinstance(bound, Integral) else bound
+    return math.ceil(max(-NO_COST, min(exact, NO_COST)))

@@ -1,0 +1,300 @@
+"""A recorded search tree."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from rankplat.errors import InputError
+from rankplat.kernels import NO_COST, Int32s, Int64s, PairCosts, Rules
+from rankplat.kernels.trees import Outcome, Records, final_roots, survey
+from rankplat.model.constraint import Constraint
+from rankplat.model.ranking import Ranking
+from rankplat.text import counted, printable
+
+if TYPE_CHECKING:
+    import networkx
+
+    from rankplat.files import PathLike
+
+MAX_GRAPH_NODES = 2_000_000
+_NOTEBOOK_HEIGHT = 780
+
+
+class Root(NamedTuple):
+    """The start of one search. `dolls` makes one for each doll."""
+
+    node: int
+    items: int
+    #: How many fixed buckets it fills, or 0 if it inserts items between buckets.
+    labels: int
+    #: Its nodes, stored or not.
+    size: int
+    #: Whether it is the last search of the whole problem with this many labels.
+    final: bool
+
+
+class Node(NamedTuple):
+    """One node, with names for indices and costs in the units of the input."""
+
+    id: int
+    parent: int | None
+    depth: int
+    step: int
+    item: str | None
+    place: int | None
+    decision: str
+    outcome: str
+    #: "bound", or the name of the constraint, if the node was cut.
+    reason: str | None
+    penalty: float
+    bound: float | None
+    incumbent: float | None
+    #: The nodes in its subtree, itself and those that were not stored among them.
+    size: int
+    not_stored: int
+    #: The partial ranking. Under fixed labels, a bucket may still be empty.
+    buckets: list[list[str]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """The nodes of a run in flat arrays of integer costs. `tree[id]` is one node, made readable."""
+
+    view_kind: ClassVar[str] = "tree"
+
+    #: By step: bound, incumbent, step, root, parent, item, place, constraint, decision, outcome.
+    nodes: Records
+    #: Totals by outcome of the nodes past the cap, for each stored ancestor and level below it.
+    tallies: Records
+    #: Each start of a search and each change of its incumbent.
+    marks: Records
+    #: For each constraint, its cuts among the nodes past the cap.
+    refusals: Int64s
+    _: KW_ONLY
+    solver: str
+    items: tuple[str, ...]
+    costs: PairCosts
+    scale: int
+    rules: Rules
+    constraints: tuple[str, ...]
+    #: Names that the solver gave to its other cuts. Their indices follow the constraints'.
+    own_rules: tuple[str, ...]
+    #: The constraints that the rules do not fully state. A file keeps only their indices.
+    checks: Mapping[int, Constraint | None]
+    best: Int32s | None
+    lower_bound: int
+    #: Seconds, cost and bound at each gain of the run.
+    history: tuple[tuple[float, int, int], ...]
+    seconds: float
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @cached_property
+    def not_stored(self) -> int:
+        """How many nodes came past the cap."""
+        return int(self.tallies["counts"].sum())
+
+    @property
+    def steps(self) -> int:
+        """How many nodes there were, stored or not."""
+        return len(self) + self.not_stored
+
+    @cached_property
+    def best_cost(self) -> int:
+        """NO_COST if no ranking was found."""
+        return NO_COST if self.best is None else self.costs.cost(self.best)
+
+    @cached_property
+    def derived(self) -> Records:
+        """For each node: penalty, size (stored), position (depth first), depth and places."""
+        return survey(self.costs, self.nodes)
+
+    def check(self) -> None:
+        """Raises unless every decision can be replayed."""
+        _ = self.derived
+
+    @cached_property
+    def depth_first(self) -> Int32s:
+        """The ids in an order that keeps each subtree together."""
+        order = np.empty(len(self), np.int32)
+        order[self.derived["position"]] = np.arange(len(self))
+        return order
+
+    @cached_property
+    def sizes(self) -> Int64s:
+        """The nodes in each subtree, stored or not."""
+        start, stored = self.derived["position"], self.derived["size"]
+        if not self.not_stored:
+            return stored.astype(np.int64)
+        before = np.zeros(len(self) + 1, np.int64)
+        np.add.at(before, start[self.tallies["node"]] + 1, self.tallies["counts"].sum(axis=1))
+        np.cumsum(before, out=before)
+        sizes: Int64s = stored + before[start + stored] - before[start]
+        return sizes
+
+    @cached_property
+    def roots(self) -> tuple[Root, ...]:
+        ids = np.flatnonzero(self.nodes["parent"] < 0)
+        final = final_roots(self.nodes, ids, len(self.items))
+        columns = ids, self.nodes["item"][ids], self.nodes["place"][ids], self.sizes[ids]
+        return tuple(
+            Root(node, items, labels, size, node in final)
+            for node, items, labels, size in np.column_stack(columns).tolist()
+        )
+
+    def subtree(self, node: int) -> Int32s:
+        """The node's id and those of its stored descendants, depth first."""
+        start, size = self.derived[["position", "size"]][self._id(node)].tolist()
+        return self.depth_first[start : start + size]
+
+    def children(self, node: int) -> list[int]:
+        below, found, offset = self.subtree(node), [], 1
+        while offset < len(below):
+            found.append(int(below[offset]))
+            offset += int(self.derived["size"][found[-1]])
+        return found
+
+    def path(self, node: int) -> list[int]:
+        """The ids from the root down to this node."""
+        ids = [self._id(node)]
+        while (parent := int(self.nodes["parent"][ids[-1]])) >= 0:
+            ids.append(parent)
+        return ids[::-1]
+
+    def ranking(self, node: int) -> Ranking:
+        """The node's partial ranking."""
+        return Ranking.from_buckets(self[node].buckets, self.items)
+
+    def unscaled(self, cost: int) -> float | None:
+        """An integer cost in the units of the input, or None for NO_COST."""
+        return None if cost >= NO_COST else cost if self.scale == 1 else cost / self.scale
+
+    def rule_name(self, index: int) -> str:
+        names = self.constraints + self.own_rules
+        return names[index] if 0 <= index < len(names) else "a rule of the solver"
+
+    def __getitem__(self, node: int) -> Node:
+        if not 0 <= node < len(self):
+            raise _NoSuchNodeError(self._no_node(node))
+        return self.describe(self.path(node))[-1]
+
+    def describe(self, ids: Iterable[int]) -> list[Node]:
+        """Many nodes at once, which is fastest when parents come before their children."""
+        known: dict[int, Node] = {}
+        chosen = [self._id(node) for node in ids]
+        rows = self.nodes[chosen].tolist(), self.derived[chosen].tolist(), self.sizes[chosen]
+        for node, record, derived, size in zip(chosen, *rows, strict=True):
+            bound, incumbent, step, root, parent, item, place, rule, _, outcome = record
+            penalty, stored, _, depth, _ = derived
+            if parent < 0:
+                decision, buckets = _search_name(item, place), [[] for _ in range(place)]
+            else:
+                above = (known.get(parent) or self[parent]).buckets
+                labelled = bool(self.nodes["place"][root])
+                decision, buckets = _placed(above, self.items[item], place, labelled)
+            known[node] = Node(
+                id=node,
+                parent=None if parent < 0 else parent,
+                depth=depth,
+                step=step,
+                item=None if parent < 0 else self.items[item],
+                place=None if parent < 0 else place,
+                decision=decision,
+                outcome=str(Outcome(outcome)),
+                reason=self._reason(outcome, rule),
+                penalty=self.unscaled(penalty) or 0,
+                bound=self.unscaled(bound),
+                incumbent=self.unscaled(incumbent),
+                size=int(size),
+                not_stored=int(size) - stored,
+                buckets=buckets,
+            )
+        return [known[node] for node in chosen]
+
+    def to_networkx(
+        self, node: int | None = None, depth: int | None = None
+    ) -> networkx.DiGraph[int]:
+        """All searches, or the subtree of `node`, down to `depth` levels below the top.
+
+        Graph nodes are ids, with the fields of `Node` as attributes.
+        """
+        import networkx
+
+        ids = np.arange(len(self)) if node is None else self.subtree(node)
+        if depth is not None and len(ids):
+            depths = self.derived["depth"][ids]
+            ids = ids[depths - depths[0] <= depth]
+        if len(ids) > MAX_GRAPH_NODES:
+            raise InputError(
+                f"a graph may have {MAX_GRAPH_NODES:,} nodes, not {len(ids):,}; "
+                "choose a node or a depth"
+            )
+        nodes = self.describe(ids.tolist())
+        graph: networkx.DiGraph[int] = networkx.DiGraph(solver=self.solver)
+        graph.add_nodes_from((each.id, each._asdict()) for each in nodes)
+        graph.add_edges_from(
+            (each.parent, each.id) for each in nodes if each.parent is not None and each.id != node
+        )
+        return graph
+
+    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+        """Writes a trace file, for `rankplat.load_tree` and `rankplat tree`."""
+        from rankplat.model.tree_file import write_tree
+
+        write_tree(self, path, inputs)
+
+    def _reason(self, outcome: int, rule: int) -> str | None:
+        if outcome == Outcome.CUT_BY_CONSTRAINT:
+            return self.rule_name(rule)
+        return "bound" if outcome == Outcome.CUT_BY_BOUND else None
+
+    def _id(self, node: Any) -> int:
+        if not isinstance(node, int | np.integer) or not 0 <= node < len(self):
+            raise InputError(self._no_node(node))
+        return operator.index(node)
+
+    def _no_node(self, node: object) -> str:
+        return f"there is no node {node!r}; the tree stores {counted(len(self), 'node')}, from 0"
+
+    def __repr__(self) -> str:
+        past_cap = f", {self.not_stored:,} of them not stored" if self.not_stored else ""
+        return printable(f"<Tree of {self.solver}: {counted(self.steps, 'node')}{past_cap}>")
+
+    def _repr_html_(self) -> str:
+        import rankplat
+        from rankplat.drawing import notebook_frame
+
+        return notebook_frame(str(rankplat.render(self, format="html")), _NOTEBOOK_HEIGHT)
+
+
+class _NoSuchNodeError(InputError, IndexError):
+    """An IndexError too, so that a loop over a tree ends."""
+
+
+def _search_name(items: int, labels: int) -> str:
+    return counted(items, "item") + (f" in {counted(labels, 'bucket')}" if labels else "")
+
+
+def _placed(
+    above: list[list[str]], name: str, place: int, labelled: bool
+) -> tuple[str, list[list[str]]]:
+    """The decision in words, and the buckets after it."""
+    buckets = [list(bucket) for bucket in above]
+    if labelled:
+        buckets[place - 1].append(name)
+        return f"{name} in bucket {place}", buckets
+    index = place // 2
+    if place % 2:
+        buckets[index].append(name)
+        return f"{name} = {above[index][0]}", buckets
+    buckets.insert(index, [name])
+    before = [f"{above[index - 1][0]} >"] if index else []
+    after = [f"> {above[index][0]}"] if index < len(above) else []
+    return " ".join([*before, name, *after]), buckets
