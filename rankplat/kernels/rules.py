@@ -64,6 +64,12 @@ class Rules:
         }
         return {kind for kind, used in present.items() if used}
 
+    @property
+    def bucket_count_sources(self) -> set[int]:
+        """The constraints that set the tightest limits on the bucket count."""
+        least = {self.min_buckets_source} if self.min_buckets > 1 else set()
+        return least | ({self.max_buckets_source} if self.max_buckets < self.items else set())
+
     def bucket_count(self, least: int = 1, most: int | None = None) -> None:
         """There are least..most buckets."""
         least, most = self._range(least, most)
@@ -76,7 +82,8 @@ class Rules:
         """`item` stands to `other` in one of the allowed ways."""
         if item == other:
             raise InputError("a relation needs two different items")
-        self.pairs.append(PairRule(self.source, self._item(item), self._item(other), allowed & 7))
+        pair = self._item(item), self._item(other)
+        self.pairs.append(PairRule(self.source, *pair, int(allowed) & 7))
 
     def count(
         self, group: Iterable[int], first: int, last: int, least: int = 0, most: int | None = None
@@ -84,7 +91,9 @@ class Rules:
         """Buckets first..last hold least..most of the group. 1 is the best bucket, -1 the last."""
         if not first or not last:
             raise InputError("buckets are numbered from 1, or from -1 for the last")
-        members = frozenset(map(self._item, group))
+        # Rules for many buckets often share one large group, which is then checked and kept once.
+        shared = bool(self.counts) and self.counts[-1].members == (group := frozenset(group))
+        members = self.counts[-1].members if shared else frozenset(map(self._item, group))
         span = self._clamp(first), self._clamp(last)
         self.counts.append(CountRule(self.source, *span, *self._range(least, most), members))
 

@@ -7,6 +7,7 @@ from rankplat.kernels import NO_COST, Stop
 from rankplat.model.problem import Problem
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Gain, Result, Status, StoppedBy
+from rankplat.solving.conflict import conflict
 
 _STOPPED_BY: dict[Stop, StoppedBy] = {
     Stop.TIME: "time",
@@ -42,6 +43,7 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
         optima=optima,
         optima_complete=search.optima_complete,
         optima_capped=status == "optimal" and search.optima_capped,
+        conflict=conflict(context) if status == "infeasible" else (),
         stopped_by=_stopped_by(context),
         nodes=search.nodes,
         work=search.ticks,
