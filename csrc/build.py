@@ -39,7 +39,8 @@ class BuildNative(build_ext):
         super().run()
         shipped = Path("." if self.inplace else self.build_lib, "rankplat", "include")
         shipped.mkdir(exist_ok=True)
-        shutil.copy(PUBLIC_HEADER, shipped)
+        for header in SOURCE.glob("rankplat*.h"):
+            shutil.copy(header, shipped)
 
 
 def headers() -> list[Path]:

@@ -11,6 +11,7 @@ import rankplat
 from rankplat.cli.constraining import parse_with_constraints
 from rankplat.cli.output import note
 from rankplat.errors import InputError, PluginError, RankplatError
+from rankplat.host.registry import registry
 
 _COMMANDS = {
     "solve": "find the median ranking, with a proof where it can",
@@ -18,12 +19,14 @@ _COMMANDS = {
     "sweep": "solve for each bucket count in a range",
     "bootstrap": "resample the judges to see how stable the buckets are",
     "groups": "test whether groups of judges share a median",
+    "judges": "measure each judge's distance to the consensus",
+    "score": "score the consensus against a given ranking",
     "tree": "inspect, explain or draw a recorded search tree",
     "compare": "run solvers side by side and write a report",
     "simulate": "generate rankings",
     "plugins": "list solvers, constraints and renderers",
     "new-plugin": "write an installable solver project",
-    "check-plugin": "test a solver against enumeration",
+    "check-plugin": "test a solver or a constraint against enumeration",
 }
 _INTERRUPTED = 130
 
@@ -38,9 +41,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
-    except RankplatError as error:
-        note(f"rankplat: {error}")
-        return 2
     except MemoryError:
         note("rankplat: out of memory")
         return 1
@@ -51,6 +51,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Keeps Python from failing again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except (Exception, SystemExit) as error:
+        cause = str(error) if isinstance(error, RankplatError) else registry.blame(error)
+        if cause is None or os.environ.get("RANKPLAT_TRACEBACK"):
+            raise
+        note(f"rankplat: {cause}")
+        return 2
     return status
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from rankplat.errors import InputError
+from rankplat.errors import InputError, PluginError
 from rankplat.files import PathLike, write_whole
 from rankplat.host.registry import registry
 from rankplat.model.constraint import Constraint
@@ -54,6 +54,10 @@ def render(
         formats = ", ".join(f".{suffix}" for suffix in spec.formats)
         raise InputError(f"the {spec.name} renderer writes {formats}, not .{format}")
     content = spec.render(view, format or spec.formats[0])
+    if not isinstance(content, str | bytes):
+        raise PluginError(
+            f"the {spec.name} renderer gave {type(content).__name__}, not text or bytes"
+        )
     if path is not None:
         write_whole(path, content, inputs)
     return content

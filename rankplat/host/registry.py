@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -15,8 +16,9 @@ import pluggy
 
 from rankplat.errors import InputError, PluginError
 from rankplat.files import PathLike
+from rankplat.host.blame import described, last_place_in
 from rankplat.host.specs import ConstraintSpec, Hooks, RendererSpec, SolverSpec, hookimpl
-from rankplat.text import suggest
+from rankplat.text import counted, suggest
 
 ENTRY_POINT_GROUP = "rankplat"
 _BUILT_INS = "rankplat_plugins"
@@ -30,6 +32,7 @@ _KINDS: dict[str, type] = {
 class Broken(NamedTuple):
     name: str
     cause: str
+    hint: str
 
 
 class Source(NamedTuple):
@@ -38,10 +41,16 @@ class Source(NamedTuple):
     name: str
     hint: str
     load: Callable[[], object]
+    #: The top-level module that holds an outside plugin's code.
+    package: str = ""
+    installed: bool = False
 
 
 class Registry:
-    """Built-ins keep their names. After them, the first plugin loaded keeps a name."""
+    """Built-ins keep their names. After them, the first plugin loaded keeps a name.
+
+    Among installed plugins, an entry point that has the name is loaded before the others.
+    """
 
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager("rankplat")
@@ -49,6 +58,8 @@ class Registry:
         self._specs: dict[str, dict[str, Any]] = {kind: {} for kind in _KINDS}
         self._origins: dict[tuple[str, str], str] = {}
         self._tried: set[str] = set()
+        self._packages: dict[str, str] = {}
+        self._registrations = 0
         self._lock = threading.RLock()
         self.broken: list[Broken] = []
 
@@ -92,6 +103,16 @@ class Registry:
         """The module, file or entry point that provided it."""
         return self._origins[_kind_of(spec), _key_of(spec)]
 
+    def blame(self, error: BaseException) -> str | None:
+        """One line on the plugin whose code raised this error, or None if no plugin's did."""
+        if (place := last_place_in(error, self._packages)) is not None:
+            plugin = os.path.basename(self._packages[place.package])
+        elif (place := last_place_in(error, [_BUILT_INS])) is not None:
+            plugin = place.module
+        else:
+            return None
+        return f"the plugin {plugin} failed: {described(error, place)}"
+
     def register(self, plugin: object, name: str | None = None) -> None:
         """Adds a spec, or an object with hooks. Doing so again replaces it, as notebooks need."""
         if isinstance(plugin, SolverSpec | ConstraintSpec | RendererSpec):
@@ -99,21 +120,23 @@ class Registry:
             name = name or f"registered {kind[:-1]} {_key_of(spec)}"
             plugin = SimpleNamespace(**{f"rankplat_{kind}": hookimpl(lambda: [spec])})
         name = name or getattr(plugin, "__name__", type(plugin).__name__)
+        self._registrations += 1
         self._add_outside(Source(str(name), "", lambda: plugin))
 
     def register_file(self, path: PathLike) -> None:
         """Runs a Python file and adds its hooks."""
         if not os.path.isfile(path):
             raise InputError(f"{path}: no such plugin file")
-        location = os.path.abspath(path)
-        self._add_outside(Source(location, "", partial(_import_file, location)))
+        location, stem = os.path.abspath(path), Path(path).stem.replace("-", "_")
+        module = f"rankplat_plugin_{stem.replace('.', '_')}"
+        self._add_outside(Source(location, stem, partial(_import_file, location, module), module))
 
     def _add_outside(self, source: Source) -> None:
         with self._lock:
             self._forget(source.name)
-            self._load(source)
+            error = self._load(source)
             if causes := [each.cause for each in self.broken if each.name == source.name]:
-                raise PluginError(f"{source.name}: {'; '.join(causes)}")
+                raise PluginError(f"{source.name}: {'; '.join(causes)}") from error
 
     def _forget(self, name: str) -> None:
         self._tried.discard(name)
@@ -129,9 +152,12 @@ class Registry:
         if spec is not None:
             return spec
         for each in self.broken:
-            if name.replace("-", "_") in each.name.replace("-", "_"):
+            if each.hint == str(name).replace("-", "_"):
                 raise PluginError(f"the plugin {each.name} is broken: {each.cause}")
-        raise InputError(f"no {kind[:-1]} is named {name!r}; {suggest(str(name), sorted(specs))}")
+        known = suggest(str(name), sorted(specs))
+        if self.broken:
+            known += f" (and {counted(len(self.broken), 'plugin')} failed; see rankplat plugins)"
+        raise InputError(f"no {kind[:-1]} is named {name!r}; {known}")
 
     def _all(self, kind: str, installed: bool = True) -> list[Any]:
         with self._lock:
@@ -146,30 +172,44 @@ class Registry:
                 self._load(source)
             return found
 
-    def _load(self, source: Source) -> None:
+    def _load(self, source: Source) -> BaseException | None:
+        """Adds what the source provides, once. Returns what it raised, if it is broken."""
         if source.name in self._tried:
-            return
+            return None
         self._tried.add(source.name)
+        if source.package:
+            self._packages[source.package] = source.name
         try:
             specs = self._ask(source)
         except (Exception, SystemExit) as error:
-            self.broken.append(Broken(source.name, f"{type(error).__name__}: {error}"))
-            return
+            place = last_place_in(error, [source.package or _BUILT_INS])
+            self.broken.append(Broken(source.name, described(error, place), source.hint))
+            return error
         except KeyboardInterrupt:
             self._forget(source.name)
             raise
         for spec in specs:
-            kind, key = _kind_of(spec), _key_of(spec)
-            if not source.name.startswith(f"{_BUILT_INS}."):
-                self._all(kind, installed=False)
-            if (holder := self._origins.get((kind, key))) is not None:
-                cause = f"the {kind[:-1]} name {spec.name!r} is taken by {holder}"
-                self.broken.append(Broken(source.name, cause))
-            else:
-                self._specs[kind][key], self._origins[kind, key] = spec, source.name
+            self._add(spec, source)
+        return None
+
+    def _add(self, spec: Any, source: Source) -> None:
+        kind, key = _kind_of(spec), _key_of(spec)
+        if not source.name.startswith(f"{_BUILT_INS}."):
+            self._all(kind, installed=False)
+        # Without this, listing the plugins and using one could give a name to different holders.
+        if source.installed and (hint := spec.name.replace("-", "_")) != source.hint:
+            for namesake in _entry_points():
+                if namesake.hint == hint:
+                    self._load(namesake)
+        if (holder := self._origins.get((kind, key))) is not None:
+            cause = f"the {kind[:-1]} name {spec.name!r} is taken by {holder}"
+            self.broken.append(Broken(source.name, cause, ""))
+        else:
+            self._specs[kind][key], self._origins[kind, key] = spec, source.name
 
     def _ask(self, source: Source) -> list[Any]:
         """Calls this plugin's hooks alone, so that a failure is laid at the right door."""
+        registered = self._registrations
         plugin = source.load()
         if self._manager.is_registered(plugin):
             return []
@@ -182,7 +222,8 @@ class Registry:
                     if not isinstance(spec, spec_type):
                         raise TypeError(f"rankplat_{kind} must return {spec_type.__name__}s")
                     specs.append(spec)
-        if not specs:
+        # A file may also call rankplat.register, as a notebook would.
+        if not specs and self._registrations == registered:
             hooks = ", ".join(f"rankplat_{kind}" for kind in _KINDS)
             raise TypeError(f"it adds nothing; mark one of {hooks} with @rankplat.hookimpl")
         return specs
@@ -216,16 +257,17 @@ def _built_ins(kind: str) -> list[Source]:
 def _entry_points() -> list[Source]:
     from importlib.metadata import entry_points
 
+    loaders = {(each.name, each.value): each.load for each in entry_points(group=ENTRY_POINT_GROUP)}
     return [
-        Source(f"{entry.name} ({entry.value})", entry.name.replace("-", "_"), entry.load)
-        for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)
+        Source(f"{name} ({value})", name.replace("-", "_"), load, re.split("[.:]", value)[0], True)
+        for (name, value), load in sorted(loaders.items())
     ]
 
 
-def _import_file(path: str) -> object:
+def _import_file(path: str, name: str) -> object:
     from importlib.machinery import SourceFileLoader
 
-    loader = SourceFileLoader(f"rankplat_plugin_{Path(path).stem}", path)
+    loader = SourceFileLoader(name, path)
     spec = importlib.util.spec_from_loader(loader.name, loader)
     assert spec is not None
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)

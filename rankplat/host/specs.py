@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
-from rankplat.errors import InputError
+from rankplat.errors import InputError, PluginError
 from rankplat.text import suggest
 
 if TYPE_CHECKING:
@@ -44,6 +46,10 @@ class Option:
     minimum: float | None = None
     maximum: float | None = None
     choices: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if type(self.default) not in _TYPES:
+            raise PluginError(f"the default of {self.name} must be a bool, int, float or str")
 
     def parse(self, given: object) -> Any:
         """The value, from Python or as typed in a shell."""
@@ -84,6 +90,13 @@ class SolverSpec:
     #: Seconds, where the caller sets no limit.
     time_limit: float | None = None
 
+    def __post_init__(self) -> None:
+        _require_function(self.name, self.solve, ("problem", "options", "context"))
+        if isinstance(self.constraints, str) or not ALL_CONSTRAINTS.issuperset(self.constraints):
+            kinds = ", ".join(sorted(ALL_CONSTRAINTS))
+            raise PluginError(f"the constraints of {self.name} must be a set out of {kinds}")
+        _require_several(self.name, "options", self.options, Option)
+
     def settle(self, given: Options | None) -> dict[str, Any]:
         """The defaults, overridden by checked values."""
         table = {option.name: option for option in self.options}
@@ -119,6 +132,14 @@ class ConstraintSpec:
     #: How help names each argument. From a shell they arrive as text.
     arguments: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        _require_several(self.name, "arguments", self.arguments, str)
+        _require_function(self.name, self.make, self.arguments)
+        if not re.fullmatch(r"\w[\w-]*", self.name):
+            raise PluginError(f"{self.name!r} cannot be a flag; use letters, digits, - and _")
+        if inspect.isabstract(self.make):
+            raise PluginError(f"the constraint {self.name} needs a method check(self, ranking)")
+
 
 @dataclass(frozen=True)
 class RendererSpec:
@@ -130,6 +151,27 @@ class RendererSpec:
     formats: tuple[str, ...]
     render: Callable[[Any, str], str | bytes]
     summary: str = ""
+
+    def __post_init__(self) -> None:
+        _require_function(self.name, self.render, ("view", "format"))
+        _require_several(self.name, "formats", self.formats, str)
+        if not self.formats or any(suffix.startswith(".") for suffix in self.formats):
+            raise PluginError(f'the formats of {self.name} must be suffixes such as ("svg",)')
+
+
+def _require_function(name: object, function: Any, parameters: tuple[str, ...]) -> None:
+    """Found here, a wrong signature is laid at the plugin's door and not at its caller's."""
+    if not isinstance(name, str) or not name:
+        raise PluginError(f"a spec starts with its name, not {name!r}")
+    try:
+        inspect.signature(function).bind(*parameters)
+    except TypeError:
+        raise PluginError(f"{name} needs a function of ({', '.join(parameters)})") from None
+
+
+def _require_several(name: str, field: str, values: object, kind: type) -> None:
+    if not isinstance(values, tuple | list) or not all(isinstance(each, kind) for each in values):
+        raise PluginError(f"the {field} of {name} must be a tuple of {kind.__name__}")
 
 
 class Hooks:

@@ -92,8 +92,8 @@ class Rules:
         if not first or not last:
             raise InputError("buckets are numbered from 1, or from -1 for the last")
         # Rules for many buckets often share one large group, which is then checked and kept once.
-        shared = bool(self.counts) and self.counts[-1].members == (group := frozenset(group))
-        members = self.counts[-1].members if shared else frozenset(map(self._item, group))
+        given, latest = frozenset(group), self.counts[-1].members if self.counts else frozenset()
+        members = latest if given == latest else frozenset(map(self._item, given))
         span = self._clamp(first), self._clamp(last)
         self.counts.append(CountRule(self.source, *span, *self._range(least, most), members))
 

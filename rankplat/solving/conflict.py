@@ -19,8 +19,15 @@ def conflict(context: Context) -> tuple[str, ...]:
     """
     problem = context.problem
     obvious = contradiction(problem.rules)
-    kept = sorted(obvious or range(len(problem.constraints)))
-    search = obvious is None or len(problem) <= _FEW_ITEMS
+    kept = sorted(obvious.sources if obvious else range(len(problem.constraints)))
+    if obvious is None or len(problem) <= _FEW_ITEMS:
+        kept = _reduced(context, kept, search=True)
+    elif not obvious.all_used:
+        kept = _reduced(context, kept, search=False)
+    return tuple(str(problem.constraints[index]) for index in kept)
+
+
+def _reduced(context: Context, kept: list[int], search: bool) -> list[int]:
     deadline = min(context.search.deadline, now() + _SECONDS)
     # Halves are tried first, then quarters, so that a few among thousands are found in few trials.
     step, start = len(kept) // 2, 0
@@ -37,7 +44,7 @@ def conflict(context: Context) -> tuple[str, ...]:
                 step, start = step // 2, 0
     except KeyboardInterrupt:
         context.search.stop = Stop.INTERRUPT
-    return tuple(str(problem.constraints[index]) for index in kept)
+    return kept
 
 
 def _infeasible(context: Context, indices: list[int], deadline: float, search: bool) -> bool:

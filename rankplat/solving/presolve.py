@@ -1,12 +1,20 @@
 """Contradictions among the rules that need no search. Finding none proves nothing."""
 
+from typing import NamedTuple
+
 from rankplat.kernels import Rules
 
 
-def contradiction(rules: Rules) -> set[int] | None:
-    """The indices of constraints that cannot hold together, or None if none is found."""
+class Contradiction(NamedTuple):
+    #: The indices of constraints that cannot hold together.
+    sources: set[int]
+    #: Whether the argument used every one of them.
+    all_used: bool
+
+
+def contradiction(rules: Rules) -> Contradiction | None:
     if rules.min_buckets > rules.max_buckets:
-        return rules.bucket_count_sources
+        return Contradiction(rules.bucket_count_sources, True)
     if not (rules.pairs or rules.counts or rules.sizes):
         return None
     from rankplat.solving.capacity import overfull
@@ -14,8 +22,8 @@ def contradiction(rules: Rules) -> set[int] | None:
 
     distances = Distances(rules)
     if distances.cycle is not None:
-        return distances.cycle
+        return Contradiction(distances.cycle, True)
     if overfull(rules, distances):
         sources = (rule.source for rule in (*rules.pairs, *rules.counts, *rules.sizes))
-        return rules.bucket_count_sources.union(sources)
+        return Contradiction(rules.bucket_count_sources.union(sources), False)
     return None

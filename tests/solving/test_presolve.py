@@ -30,7 +30,9 @@ def random_rules(rng, items):
             case 1:
                 rules.bucket_size(least // 2, max(most, 1))
             case 2:
-                rules.relate(*rng.choice(items, 2, replace=False), rp.Relation(int(rng.integers(1, 7))))
+                rules.relate(
+                    *rng.choice(items, 2, replace=False), rp.Relation(int(rng.integers(1, 7)))
+                )
             case 3:
                 group = rng.choice(items, rng.integers(1, items + 1), replace=False)
                 first, last = rng.choice([1, 1, 2, 3, 6, -1, -1, -2, -3], 2)

@@ -1,0 +1,29 @@
+"""Every plugin as plain data."""
+
+from dataclasses import asdict
+from typing import Any
+
+from rankplat.host.registry import registry
+
+
+def plugins() -> dict[str, list[dict[str, Any]]]:
+    """The `solvers`, `constraints` and `renderers` with what they can do, and what is `broken`."""
+
+    def record(spec: Any, *fields: str, **more: object) -> dict[str, Any]:
+        own = {field: getattr(spec, field) for field in ("name", "summary", *fields)}
+        return own | more | {"origin": registry.origin(spec)}
+
+    return {
+        "solvers": [
+            record(
+                spec,
+                *("exact", "all_optima", "tracing", "time_limit"),
+                constraints=sorted(spec.constraints),
+                options=[asdict(option) for option in spec.options],
+            )
+            for spec in registry.solvers()
+        ],
+        "constraints": [record(spec, "arguments") for spec in registry.constraints()],
+        "renderers": [record(spec, "view", "formats") for spec in registry.renderers()],
+        "broken": [{"name": each.name, "cause": each.cause} for each in registry.broken],
+    }
