@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import pluggy
@@ -118,7 +118,8 @@ class Registry:
         if isinstance(plugin, SolverSpec | ConstraintSpec | RendererSpec):
             spec, kind = plugin, _kind_of(plugin)
             name = name or f"registered {kind[:-1]} {_key_of(spec)}"
-            plugin = SimpleNamespace(**{f"rankplat_{kind}": hookimpl(lambda: [spec])})
+            plugin = ModuleType(name)
+            setattr(plugin, f"rankplat_{kind}", hookimpl(lambda: [spec]))
         name = name or getattr(plugin, "__name__", type(plugin).__name__)
         self._registrations += 1
         self._add_outside(Source(str(name), "", lambda: plugin))

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from support import oracle
-from support.constraints import random_constraints
-from support.inputs import random_problem
 
 import rankplat as rp
 from rankplat.kernels import Search
 from rankplat.solving.presolve import contradiction
+from support import oracle
+from support.constraints import random_constraints
+from support.inputs import random_problem
 
 c = rp.constraint
 

@@ -1,0 +1,39 @@
+"""rankplat check-plugin"""
+
+import argparse
+
+from rankplat.authoring import CHECKS, check_plugin
+from rankplat.cli.output import print_json
+from rankplat.cli.searching import options
+from rankplat.host.access import constraint
+from rankplat.host.registry import registry
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", help="a solver or a constraint")
+    add("values", nargs="*", metavar="VALUE", help="a constraint's values; its items are a to f")
+    add("--check", action="append", choices=CHECKS, help="only this check of a solver")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="an option of the solver")
+    add("--cases", type=int, default=40, metavar="N", help="problems for each check; default: 40")
+    add("--seed", type=int, default=0, metavar="N", help="draws other problems; default: 0")
+    add("--patience", type=float, default=1, metavar="S", help="allowed past a limit; default: 1")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    name, values = arguments.name, arguments.values
+    only_constraints = {spec.name for spec in registry.constraints()}
+    only_constraints -= {spec.name for spec in registry.solvers()}
+    report = check_plugin(
+        constraint(name, *values) if values or name in only_constraints else name,
+        arguments.check or CHECKS,
+        options=options(arguments.set),
+        cases=arguments.cases,
+        seed=arguments.seed,
+        patience=arguments.patience,
+    )
+    if arguments.json:
+        print_json(report.to_dict())
+    else:
+        print(report)
+    return 0 if report.passed else 1
