@@ -1,0 +1,94 @@
+"""One consensus: its buckets, and the pairwise majorities in its order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import rankplat as rp
+from rankplat.text import counted
+from rankplat_plugins.renderers import _charts as charts
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from numpy.typing import NDArray
+
+# An image with more cells than this a side has fewer pixels than cells.
+_MOST_CELLS = 1200
+
+
+def draw(result: rp.Result, figure: Figure) -> None:
+    ranking = result.ranking
+    if ranking is None:
+        raise rp.InputError(f"there is no consensus to draw: the solve ended {result.status}")
+    borda = result.problem.costs.borda_order()
+    order = borda[np.argsort(ranking.ranks[borda], kind="stable")]
+    names = [ranking.items[item] for item in order]
+    side, margin = max(3.2, charts.rows_height(len(names))), charts.names_width(names)
+    charts.lay_out(figure, side + margin + 1.7, side + margin + 0.7, _title(result, ranking))
+    strip, axes = figure.subplots(1, 2, sharey=True, width_ratios=[0.3, side])
+    _majorities(axes, result.problem, order)
+    _buckets(strip, axes, ranking)
+    charts.name_rows(strip, names)
+    axes.tick_params(length=0)
+    shown = list(map(charts.short, names)) if len(names) <= charts.MOST_NAMES else []
+    axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=8)
+
+
+def _title(result: rp.Result, ranking: rp.Ranking) -> str:
+    facts = f"{result.status}: {counted(len(ranking), 'bucket')}, cost {result.cost:.12g}"
+    return facts if result.tau_x is None else f"{facts}, tau_x {result.tau_x:.4f}"
+
+
+def _majorities(axes: Axes, problem: rp.Problem, order: NDArray[np.int32]) -> None:
+    from matplotlib import colormaps
+
+    step = -(-len(order) // _MOST_CELLS)
+    cells = np.ix_(order[::step], order[::step])
+    ahead = problem.costs.lead[cells] + problem.tie[cells]
+    # For judges, the two costs sum to twice the weight of those who ranked the pair.
+    total = np.abs(ahead) + np.abs(ahead.T)
+    margins = (ahead.T - ahead) / np.where(total, total, np.nan)
+    colours = colormaps["RdBu"].with_extremes(bad="#d4d4d4")
+    edge = len(order) - 0.5
+    image = axes.imshow(
+        margins, colours, vmin=-1, vmax=1, aspect="auto", extent=(-0.5, edge, edge, -0.5)
+    )
+    label = "net share of judges who put the row ahead" if problem.profile else "lead of the row"
+    axes.figure.colorbar(image, label=f"{label}\n(grey: not compared)", shrink=0.8, aspect=30)
+    axes.spines[:].set_visible(False)
+
+
+def _buckets(strip: Axes, axes: Axes, ranking: rp.Ranking) -> None:
+    from matplotlib.collections import PolyCollection
+
+    ends = np.cumsum(ranking.sizes) - 0.5
+    starts = ends - ranking.sizes
+    places = np.linspace(0, 1, len(ranking))
+    named = len(ranking.items) <= charts.MOST_NAMES
+    bars, boxes = [], []
+    for number, (start, end, place) in enumerate(zip(starts, ends, places, strict=True), 1):
+        bars.append([(0, start), (1, start), (1, end), (0, end)])
+        boxes.append([(start, start), (end, start), (end, end), (start, end)])
+        if named or end - start > len(ranking.items) / 50:
+            colour = "white" if place < 0.6 else "black"
+            middle = (start + end) / 2
+            strip.text(0.5, middle, str(number), ha="center", va="center", color=colour, size=8)
+    fills = charts.bucket_colours(places)
+    strip.add_collection(PolyCollection(bars, fc=fills, ec="white" if named else "face"), False)
+    axes.add_collection(PolyCollection(boxes, fc="none", ec="black", clip_on=False), False)
+    strip.set_xticks([0.5], ["bucket"], rotation=90, fontsize=8)
+    strip.tick_params(axis="x", length=0)
+    strip.spines[:].set_visible(False)
+
+
+@rp.hookimpl
+def rankplat_renderers() -> list[rp.RendererSpec]:
+    return [
+        charts.figure_renderer("consensus", draw, "the buckets and the pairwise majorities"),
+        rp.RendererSpec(
+            "text", "consensus", ("txt",), lambda result, _: f"{result}\n", "as a terminal shows it"
+        ),
+    ]

@@ -1,0 +1,36 @@
+"""The groups' medians side by side, and R squared against what chance gives."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import rankplat as rp
+from rankplat_plugins.renderers import _charts as charts
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from rankplat.stats import GroupTest
+
+
+def draw(test: GroupTest, figure: Figure) -> None:
+    rankings = [group.ranking for group in test.groups]
+    labels = [group.name for group in test.groups]
+    if test.pooled.ranking is not None:
+        rankings, labels = [*rankings, test.pooled.ranking], [*labels, "all"]
+    chance, medians = charts.chart_and_grid(figure, rankings, labels, test.headline())
+    medians.set_title("the medians")
+    reach = max(test.r2, test.null.max()) or 1
+    chance.hist(test.null, 40, (0, reach), color=charts.MUTED, label="groups at random")
+    chance.axvline(test.r2, color=charts.ACCENT, linewidth=2, label="observed")
+    chance.set(xlabel="R2", ylabel="replications", title="R2 by chance")
+    chance.legend(frameon=False, loc="upper center")
+
+
+@rp.hookimpl
+def rankplat_renderers() -> list[rp.RendererSpec]:
+    return charts.report_renderers(
+        "groups", draw, "the groups' medians and the permutation distribution"
+    )

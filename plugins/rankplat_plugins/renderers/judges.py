@@ -1,0 +1,44 @@
+"""How the judges' distances are spread, and who is farthest."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import rankplat as rp
+from rankplat_plugins.renderers import _charts as charts
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from rankplat.stats import JudgeDistances
+
+_JUDGES_NAMED = 20
+
+
+def draw(judges: JudgeDistances, figure: Figure) -> None:
+    charts.lay_out(figure, 8.5, 4, judges.headline())
+    spread, farthest = figure.subplots(1, 2)
+    distances = judges.distances
+    # Whole bins of even width, since distances between strict orders are all even.
+    width = 2 * (int(np.ptp(distances)) // 50 + 1)
+    edges = np.arange(distances.min(), distances.max() + width + 1, width) - 0.5
+    spread.hist(distances, edges, weights=judges.profile.weights, color=charts.INK, rwidth=0.92)
+    spread.set(xlabel="Kemeny distance", ylabel="judges", title="all judges")
+    agreement = judges.agreement
+    order = np.argsort(agreement, kind="stable")[
+        : min(_JUDGES_NAMED, np.count_nonzero(judges.pairs))
+    ]
+    farthest.barh([str(judge + 1) for judge in order], agreement[order], color=charts.INK)
+    mean = np.average(
+        np.nan_to_num(agreement), weights=judges.profile.weights * judges.pairs + 1e-300
+    )
+    farthest.axvline(mean, color=charts.ACCENT)
+    farthest.set(xlabel="agreement (line: all judges)", ylabel="judge", title="who agrees least")
+    farthest.invert_yaxis()
+
+
+@rp.hookimpl
+def rankplat_renderers() -> list[rp.RendererSpec]:
+    return charts.report_renderers("judges", draw, "the spread of the judges' distances")

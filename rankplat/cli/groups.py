@@ -1,0 +1,46 @@
+"""rankplat groups"""
+
+import argparse
+from pathlib import Path
+
+from rankplat.cli.reading import add_group_flag, read_groups, read_profile
+from rankplat.cli.reporting import (
+    add_importance_flag,
+    add_study_flags,
+    check_outputs,
+    show,
+    solve_settings,
+)
+from rankplat.errors import InputError
+from rankplat.model.profile import Profile
+from rankplat.stats import GroupTest, groups
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="each group's rankings, or one file with --by"
+    )
+    add_group_flag(parser)
+    parser.add_argument("--replications", type=int, default=1000, metavar="N", help="default: 1000")
+    add_importance_flag(parser)
+    add_study_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_outputs(GroupTest, arguments, arguments.files)
+    settings = solve_settings(arguments) | {"importance": arguments.importance}
+    report = groups(_read(arguments), replications=arguments.replications, **settings)
+    show(report, arguments, arguments.files)
+    return 0
+
+
+def _read(arguments: argparse.Namespace) -> dict[str, Profile]:
+    files = arguments.files
+    if (len(files) == 1) != (arguments.by is not None):
+        raise InputError("give a file for each group, or one file and --by COLUMN")
+    if arguments.by is not None:
+        return read_groups(files[0], arguments)
+    names = [Path(file).stem for file in files]
+    if len(set(names)) < len(names):
+        names = [f"{number}: {file}" for number, file in enumerate(files, 1)]
+    return {name: read_profile(file, arguments) for name, file in zip(names, files, strict=True)}

@@ -1,0 +1,34 @@
+"""How many buckets, how stable, whether groups differ, and the basic measures behind them."""
+
+from rankplat.stats.counting import bucket_orders, count_bucket_orders
+from rankplat.stats.grouping import Group, GroupTest, groups
+from rankplat.stats.judging import JudgeDistances, judge_distances
+from rankplat.stats.measures import combined_input_matrix, kemeny_distance, score_matrix, tau_x
+from rankplat.stats.rankings import to_ordering, to_ranks
+from rankplat.stats.report import Report
+from rankplat.stats.resampling import Bootstrap, bootstrap
+from rankplat.stats.scoring import Score, score_against
+from rankplat.stats.sweeping import Sweep, sweep
+
+__all__ = [
+    "Bootstrap",
+    "Group",
+    "GroupTest",
+    "JudgeDistances",
+    "Report",
+    "Score",
+    "Sweep",
+    "bootstrap",
+    "bucket_orders",
+    "combined_input_matrix",
+    "count_bucket_orders",
+    "groups",
+    "judge_distances",
+    "kemeny_distance",
+    "score_against",
+    "score_matrix",
+    "sweep",
+    "tau_x",
+    "to_ordering",
+    "to_ranks",
+]

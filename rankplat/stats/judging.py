@@ -1,0 +1,116 @@
+"""How far each judge is from a ranking."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rankplat.errors import InputError
+from rankplat.kernels import Int64s
+from rankplat.model.numbers import Floats
+from rankplat.model.profile import Profile
+from rankplat.model.ranking import Ranking
+from rankplat.model.result import Result
+from rankplat.solving import as_profile
+from rankplat.stats.measures import distances_to, pairs_of, shared_pairs
+from rankplat.stats.rankings import RankingLike, as_ranking
+from rankplat.stats.report import Report, Row, consensus_remarks
+from rankplat.text import counted
+
+_ROWS_SHOWN = 60
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class JudgeDistances(Report):
+    """Arrays have one entry for each ranking of the profile, in its order."""
+
+    view_kind: ClassVar[str] = "judges"
+
+    profile: Profile
+    ranking: Ranking
+    #: The solve that gave `ranking`, if one did.
+    consensus: Result | None
+    distances: Int64s
+    #: The pairs of items that both the judge and `ranking` placed.
+    pairs: Int64s
+
+    @property
+    def tau_x(self) -> Floats:
+        items = np.count_nonzero(self.ranking.ranks)
+        return (self.pairs - self.distances) / float(pairs_of(items))
+
+    @property
+    def agreement(self) -> Floats:
+        """Like tau_x, but over the judge's own pairs. NaN for a judge who has none."""
+        return 1 - self.distances / np.where(self.pairs, self.pairs, np.nan)
+
+    @property
+    def total(self) -> float:
+        """The weighted sum of the distances: the cost of `ranking`."""
+        weights, scale = self.profile.integer_weights
+        total = int(weights @ self.distances)
+        return total if scale == 1 else total / scale
+
+    def headline(self) -> str:
+        mean = self.total / self.profile.weights.sum()
+        return (
+            f"{counted(self.profile.judges, 'judge')}: "
+            f"total distance {self.total:.12g}, mean {mean:.2f}"
+        )
+
+    def table(self) -> list[Row]:
+        return self._rows(np.arange(len(self.profile)))
+
+    def shown_table(self) -> list[Row]:
+        return self._rows(np.argsort(self.agreement, kind="stable")[:_ROWS_SHOWN])
+
+    def _rows(self, judges: Int64s) -> list[Row]:
+        weights = self.profile.weights
+        columns = {
+            "judge": judges + 1,
+            "weight": (weights if (weights % 1).any() else weights.astype(np.int64))[judges],
+            "distance": self.distances[judges],
+            "pairs": self.pairs[judges],
+            "tau_x": self.tau_x[judges],
+            "agreement": np.ma.masked_invalid(self.agreement[judges]),
+        }
+        return [list(columns), *zip(*(each.tolist() for each in columns.values()), strict=True)]
+
+    def remarks(self) -> list[str]:
+        remarks = ["Judges are numbered as in the input, and those who agree least come first."]
+        if (hidden := len(self.profile) - _ROWS_SHOWN) > 0:
+            remarks.append(f"{hidden:,} more are in --json and -o FILE.csv (table() in Python).")
+        return remarks + consensus_remarks(self.consensus)
+
+    def to_dict(self) -> dict[str, Any]:
+        names, *rows = self.table()
+        return {
+            "total": self.total,
+            "buckets": self.ranking.buckets,
+            "consensus": None if self.consensus is None else self.consensus.to_dict(),
+            "judges": [dict(zip(names, row, strict=True)) for row in rows],
+        }
+
+
+def judge_distances(
+    data: Result | Profile | ArrayLike, ranking: RankingLike | None = None
+) -> JudgeDistances:
+    """Each judge's Kemeny distance to the consensus of a Result, or to the given ranking."""
+    profile = data.problem.profile if isinstance(data, Result) else as_profile(data)
+    if profile is None:
+        raise InputError("this result came from pair costs, so it has no judges")
+    if ranking is None:
+        if not isinstance(data, Result):
+            raise InputError("give the result of a solve, or the judges and a ranking")
+        ranking = data
+    target = as_ranking(ranking, profile.items)
+    if np.count_nonzero(target.ranks) < 2:
+        raise InputError("the ranking must place two items or more")
+    return JudgeDistances(
+        profile=profile,
+        ranking=target,
+        consensus=ranking if isinstance(ranking, Result) else None,
+        distances=distances_to(profile, target.ranks),
+        pairs=shared_pairs(profile, target.ranks),
+    )

@@ -1,0 +1,131 @@
+"""The forms in which users hand over rankings, and conversion between ranks and orderings."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rankplat.errors import InputError
+from rankplat.model.numbers import as_floats
+from rankplat.model.profile import Profile
+from rankplat.model.ranking import Ranking
+from rankplat.model.result import Result
+
+#: Numbers are always ranks. Names are an ordering: "a > b = c", or ["a", ["b", "c"]].
+RankingLike = (
+    Ranking | Result | Profile | str | Mapping[Any, float] | Sequence[Sequence[str]] | ArrayLike
+)
+
+
+class Rankings(NamedTuple):
+    profile: Profile
+    #: Whether the items came with names. If not, they are matched by position.
+    named: bool
+    #: Whether it was given as one ranking, and not as a table of them.
+    single: bool
+
+
+def as_rankings(given: RankingLike) -> Rankings:
+    if isinstance(given, Profile):
+        return Rankings(given, named=True, single=False)
+    if (ranking := _named_ranking(given)) is not None:
+        return Rankings(_profile_of(ranking), named=True, single=True)
+    ranks = as_floats(given, "ranks")  # type: ignore[arg-type]
+    names = getattr(given, "columns", None)
+    profile = Profile(ranks[None] if ranks.ndim == 1 else ranks, names)
+    return Rankings(profile, named=names is not None, single=ranks.ndim == 1)
+
+
+def as_ranking(given: RankingLike, items: Iterable[object] | None = None) -> Ranking:
+    """One ranking. With `items` it is over those, and a name that is not among them is refused."""
+    profile, named, _ = as_rankings(given)
+    if len(profile) != 1:
+        raise InputError(f"expected one ranking, not {len(profile):,}")
+    if items is None or not named:
+        return Ranking(profile.ranks[0], profile.items if items is None else items)
+    return Ranking.from_buckets(Ranking(profile.ranks[0], profile.items), items)
+
+
+def ranking_of(result: Result) -> Ranking:
+    if result.ranking is None:
+        raise InputError(f"there is no consensus to work from: the solve ended {result.status}")
+    return result.ranking
+
+
+def to_ordering(ranks: RankingLike, items: Iterable[object] | None = None) -> list[Any]:
+    """The names in each bucket, best first. A matrix gives one such list for each row."""
+    profile, named, single = as_rankings(ranks)
+    names = profile.items if items is None else tuple(items)
+    if named and items is not None:
+        raise InputError("these ranks already name their items; leave out items=")
+    orderings = [Ranking(row, names).buckets for row in profile.ranks]
+    return orderings[0] if single else orderings
+
+
+def to_ranks(ordering: Any, items: Iterable[object] | None = None) -> NDArray[Any]:
+    """Each item's bucket number, from names or lists of tied names, best first.
+
+    The ranks follow `items`, by default the sorted names, with NaN for an item that is left out.
+    A 2-D array or a DataFrame holds one ordering in each row, and gives a matrix.
+    """
+    table = getattr(ordering, "ndim", 1) == 2
+    rows = [_ordered(row) for row in (_filled_cells(ordering) if table else [ordering])]
+    if items is None:
+        items = {name for row in rows for name in row.items}
+        items = sorted(items, key=int if all(map(str.isdecimal, items)) else str)
+    names = tuple(items)
+    ranks = np.array([Ranking.from_buckets(row, names).ranks for row in rows])
+    shown = ranks if ranks.all() else np.where(ranks, ranks, np.nan)
+    return shown if table else shown[0]
+
+
+def _filled_cells(table: Any) -> list[list[object]]:
+    """Gaps turn a column of item numbers into floats, whose names must not end in ".0"."""
+    cells = table.to_numpy(object, na_value=None) if hasattr(table, "to_numpy") else table
+    return [
+        [
+            int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+            for cell in row
+            if cell is not None and cell == cell
+        ]
+        for row in cells.tolist()
+    ]
+
+
+def _ordered(ordering: Any) -> Ranking:
+    if isinstance(ordering, Ranking | Result | str):
+        return as_ranking(ordering)
+    if not isinstance(ordering, Iterable) or isinstance(ordering, Mapping | set | frozenset):
+        raise InputError(f"an ordering lists names, best first; got a {type(ordering).__name__}")
+    return Ranking.from_buckets(ordering)
+
+
+def _named_ranking(given: Any) -> Ranking | None:
+    if isinstance(given, Ranking):
+        return given
+    if isinstance(given, Result):
+        return ranking_of(given)
+    if isinstance(given, str):
+        from rankplat.readers import parse_ranking
+
+        return parse_ranking(given)
+    if isinstance(given, Mapping):
+        return Ranking(list(given.values()), given)
+    if getattr(given, "ndim", 1) == 1 and _starts_with_a_name(given):
+        return Ranking.from_buckets(given)
+    if getattr(given, "ndim", None) == 1 and hasattr(given, "index"):
+        # A Series is named by its index, unless that is the default numbering of its rows.
+        return None if type(given.index).__name__ == "RangeIndex" else Ranking(given, given.index)
+    return None
+
+
+def _starts_with_a_name(given: object) -> bool:
+    for _ in range(2):
+        if isinstance(given, list | tuple | set | frozenset) or getattr(given, "ndim", 0) == 1:
+            given = next(iter(given), None)  # type: ignore[call-overload]
+    return isinstance(given, str)
+
+
+def _profile_of(ranking: Ranking) -> Profile:
+    return Profile(np.where(ranking.ranks, ranking.ranks, np.nan)[None], ranking.items)

@@ -1,0 +1,94 @@
+"""What every statistic's answer shares: a headline, a table and remarks."""
+
+import abc
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from rankplat.model.result import Result
+from rankplat.text import counted, printable
+
+Row = Sequence[str | int | float | None]
+
+
+class Report(abc.ABC):
+    """Prints in a terminal and in a notebook. `rankplat.render` draws it or writes its table."""
+
+    view_kind: ClassVar[str]
+
+    @abc.abstractmethod
+    def headline(self) -> str:
+        """The answer in one line."""
+
+    @abc.abstractmethod
+    def table(self) -> list[Row]:
+        """The column names, then every row, with numbers unrounded."""
+
+    @abc.abstractmethod
+    def remarks(self) -> list[str]:
+        """What a reader must know before trusting the table."""
+
+    @abc.abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as the command prints it with --json."""
+
+    def shown_table(self) -> list[Row]:
+        """The table as a person reads it."""
+        return self.table()
+
+    def __repr__(self) -> str:
+        blocks = [[self.headline()], _aligned(self.shown_table()), self.remarks()]
+        return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        rows = (
+            "".join(f"<{tag}>{escape(_cell(value))}</{tag}>" for value in row)
+            for index, row in enumerate(self.shown_table())
+            for tag in ["td" if index else "th"]
+        )
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self.remarks())
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.headline())}</b></p>'
+            f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>{remarks}</div>"
+        )
+
+
+def unproved_remarks(unproved: int, solves: int) -> list[str]:
+    if not unproved:
+        return []
+    return [
+        f"{unproved:,} of {counted(solves, 'solve')} ended without a proof; "
+        "the best ranking found stands in for the median."
+    ]
+
+
+def consensus_remarks(consensus: Result | None) -> list[str]:
+    if consensus is not None and consensus.status != "optimal":
+        return ["The consensus is the best ranking found, and is not proved optimal."]
+    if consensus is not None and consensus.unique is False:
+        return ["The consensus is one of several optima."]
+    return []
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return "" if value is None else printable(str(value))
+
+
+def _aligned(rows: list[Row]) -> list[str]:
+    """Columns that hold numbers are set to the right."""
+    columns = []
+    for column in zip(*rows, strict=True):
+        cells = list(map(_cell, column))
+        width = max(map(len, cells))
+        numeric = any(isinstance(value, int | float) for value in column[1:])
+        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
+    return [("  " + "  ".join(cells)).rstrip() for cells in zip(*columns, strict=True)]

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from support import oracle
+from support.constraints import random_constraints
+from support.inputs import expected_rows, random_problem, shared
+
+import rankplat as rp
+from rankplat.stats import sweeping
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_each_count_is_the_optimum_of_enumeration(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    if seed % 2:
+        # Sends every count on to the round that has warm starts and the free bound.
+        monkeypatch.setattr(sweeping, "_FIRST_TICKS", 1)
+    problem = random_problem(rng, 5)
+    if seed % 3 == 0:
+        problem = problem.constrained(*random_constraints(rng, problem))
+    sweep = rp.sweep(problem, (1, 5))
+    for count in range(1, 6):
+        cost, optima = oracle.optima(problem.constrained(rp.constraint("buckets", count)))
+        assert sweep[count].cost == cost
+        assert cost is None or tuple(sweep[count].ranks) in optima
+    assert sweep.unproved == 0
+
+
+def test_the_known_optima_on_any_number_of_threads():
+    name = "consrank/USAranks.csv"
+    rows = [row for row in expected_rows("optima.tsv") if row["file"] == name]
+    one, four = (rp.sweep(rp.read(shared(f"data/{name}")), "3,5,7", threads=n) for n in (1, 4))
+    assert [result.cost for result in one] == [int(row["cost"]) for row in rows[:3]]
+    assert [result.ranking for result in one] == [result.ranking for result in four]
+
+
+@pytest.mark.parametrize(
+    ("buckets", "counts"),
+    [
+        (None, [2, 3, 4, 5]),
+        ("4, 1-2", [1, 2, 4]),
+        ((2, 4), [2, 3, 4]),
+        ([4, 2], [2, 4]),
+        (range(3, 5), [3, 4]),
+        (np.int64(3), [3]),
+    ],
+)
+def test_ways_to_give_the_counts(buckets, counts):
+    assert rp.sweep([[1, 2, 3, 4, 5]], buckets).counts == counts
+
+
+@pytest.mark.parametrize("buckets", ["4-2", "2-", "0-3", "2-99999999999", [], 2.5, range(1, 10**12)])
+def test_bad_counts_are_refused(buckets):
+    with pytest.raises(rp.InputError):
+        rp.sweep([[1, 2, 3, 4, 5]], buckets)
+
+
+def test_unproved_counts_are_counted():
+    sweep = rp.sweep(np.random.default_rng(0).random((9, 40)), "4-6", work_limit=20_000)
+    assert sweep.unproved == 3
+    assert "3 of 3 solves ended without a proof" in str(sweep)
