@@ -69,7 +69,7 @@ class Bootstrap(Report):
     def headline(self) -> str:
         return (
             f"{counted(self.samples, 'sample')} of {counted(self.judges, 'judge')}: "
-            f"items keep their bucket in {self.stability.mean():.1%} on average"
+            f"mean stability {self.stability.mean():.1%}"
         )
 
     def table(self) -> list[Row]:
@@ -88,7 +88,7 @@ class Bootstrap(Report):
         return [header, *([*row[:2], *(share or None for share in row[2:])] for row in rows)]
 
     def _summary_table(self) -> list[Row]:
-        rows: list[Row] = [["item", "bucket", "kept", "middle 95%"]]
+        rows: list[Row] = [["item", "bucket", "stability", "middle 95%"]]
         ranks, stability = self.ranks.tolist(), self.stability.tolist()
         for item in self.order:
             below = np.cumsum(self.shares[item])
@@ -200,7 +200,7 @@ class _Sampler:
         self._judges = int(panel.counts.sum())
         self._chances = panel.counts[0] / self._judges
         # Where the data's own optima are too many or too slow to list, so are a sample's.
-        self._listing = consensus.optima_complete
+        self._listing = consensus.optima is not None and consensus.optima_complete
 
     def __call__(self, number: int) -> _Sample:
         rng, panel = self._batch.rng(number), self._panel

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import rankplat as rp
+from rankplat.host.registry import registry
 from rankplat.stats import batch
 from rankplat.stats.batch import Batch
 
@@ -63,7 +64,7 @@ def test_ctrl_c_ends_endless_solves_and_keeps_what_was_done():
         lambda data, **settings: rp.sweep(data, (1, 12), **settings),
     ],
 )
-def test_an_interrupted_statistic_says_so(job):
+def test_an_interrupted_statistic_says_so(job, monkeypatch):
     calls = []
 
     def solve(problem, options, context):
@@ -72,7 +73,8 @@ def test_an_interrupted_statistic_says_so(job):
             raise KeyboardInterrupt
         context.run("auto")
 
-    rp.register(rp.SolverSpec("interrupted", solve, constraints=rp.ALL_CONSTRAINTS))
+    spec = rp.SolverSpec("interrupted", solve, constraints=rp.ALL_CONSTRAINTS)
+    monkeypatch.setitem(registry._specs["solvers"], spec.name, spec)
     report = job([range(12)] * 2, solver="interrupted", threads=1)
     assert report.to_dict()["interrupted"]
     assert "Interrupted" in str(report)

@@ -68,7 +68,9 @@ def test_the_commands_agree_with_each_other(capsys):
     assert out["sweep"]["results"][1]["cost"] == out["judges"]["total"] == solved["cost"]
     assert out["groups"]["pooled"]["cost"] == out["bootstrap"]["consensus"]["cost"]
     assert (out["groups"]["p_value"], out["groups"]["r2"] > 0.1) == (0.05, True)
-    assert out["score"]["distance"] == rp.kemeny_distance(solved["buckets"], rp.example("supervisor"))
+    assert out["score"]["distance"] == rp.kemeny_distance(
+        solved["buckets"], rp.example("supervisor")
+    )
 
 
 def test_groups_from_files_and_typed_references(tmp_path, capsys):

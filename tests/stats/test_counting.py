@@ -2,9 +2,9 @@ import itertools
 import math
 
 import pytest
-from support import oracle
 
 import rankplat as rp
+from support import oracle
 
 TABLE_1 = {
     1: ([1], 1),

@@ -4,10 +4,10 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from support import oracle
-from support.inputs import random_ranks
 
 import rankplat as rp
+from support import oracle
+from support.inputs import random_ranks
 
 UP, DOWN = [1, 2, 3], [3, 2, 1]
 
@@ -39,7 +39,7 @@ def test_r2_and_p_are_those_of_enumeration(seed):
 
 def p_value(seed, centers):
     first, second = (
-        rp.simulate.exponential(6, 3, judges, 0.3, center=center, seed=2 * seed + k).profile
+        rp.simulate.exponential(6, 3, judges, 0.3, center=center, seed=2 * seed + k)
         for k, (judges, center) in enumerate(zip((12, 18), centers, strict=True))
     )
     return rp.groups([first, second], 3, replications=19, seed=seed).p_value

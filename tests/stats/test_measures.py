@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.inputs import random_ranks
 
 import rankplat as rp
+from support.inputs import random_ranks
 
 
 def plain_scores(ranks):

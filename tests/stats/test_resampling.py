@@ -2,9 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
-from support import oracle
 
 import rankplat as rp
+from support import oracle
 
 NAN = np.nan
 

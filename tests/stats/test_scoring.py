@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support.inputs import random_profile
 
 import rankplat as rp
+from support.inputs import random_profile
 
 
 def triage(text):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from support import oracle
-from support.constraints import random_constraints
-from support.inputs import expected_rows, random_problem, shared
 
 import rankplat as rp
 from rankplat.stats import sweeping
+from support import oracle
+from support.constraints import random_constraints
+from support.inputs import expected_rows, random_problem, shared
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -48,7 +48,9 @@ def test_ways_to_give_the_counts(buckets, counts):
     assert rp.sweep([[1, 2, 3, 4, 5]], buckets).counts == counts
 
 
-@pytest.mark.parametrize("buckets", ["4-2", "2-", "0-3", "2-99999999999", [], 2.5, range(1, 10**12)])
+@pytest.mark.parametrize(
+    "buckets", ["4-2", "2-", "0-3", "2-99999999999", [], 2.5, range(1, 10**12)]
+)
 def test_bad_counts_are_refused(buckets):
     with pytest.raises(rp.InputError):
         rp.sweep([[1, 2, 3, 4, 5]], buckets)

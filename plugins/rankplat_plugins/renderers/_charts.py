@@ -46,7 +46,7 @@ def report_renderers(
 
 def lay_out(figure: Figure, width: float, height: float, title: str) -> None:
     figure.set_size_inches(width, height)
-    figure.set_layout_engine("constrained")
+    figure.set_layout_engine("constrained", wspace=0.05)
     figure.suptitle(printable(title), fontweight="bold", wrap=True)
 
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 import rankplat as rp
 from rankplat_plugins.renderers import _charts as charts
 
@@ -23,7 +21,7 @@ def draw(test: GroupTest, figure: Figure) -> None:
     chance, medians = charts.chart_and_grid(figure, rankings, labels, test.headline())
     medians.set_title("the medians")
     reach = max(test.r2, test.null.max()) or 1
-    chance.hist(test.null, 40, (0, reach), color=charts.MUTED, label="groups at random")
+    chance.hist(test.null, 40, range=(0, reach), color=charts.MUTED, label="groups at random")
     chance.axvline(test.r2, color=charts.ACCENT, linewidth=2, label="observed")
     chance.set(xlabel="R2", ylabel="replications", title="R2 by chance")
     chance.legend(frameon=False, loc="upper center")

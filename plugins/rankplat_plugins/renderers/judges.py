@@ -26,6 +26,7 @@ def draw(judges: JudgeDistances, figure: Figure) -> None:
     edges = np.arange(distances.min(), distances.max() + width + 1, width) - 0.5
     spread.hist(distances, edges, weights=judges.profile.weights, color=charts.INK, rwidth=0.92)
     spread.set(xlabel="Kemeny distance", ylabel="judges", title="all judges")
+    charts.whole_ticks(spread.yaxis)
     agreement = judges.agreement
     order = np.argsort(agreement, kind="stable")[
         : min(_JUDGES_NAMED, np.count_nonzero(judges.pairs))
