@@ -22,7 +22,7 @@ from rankplat.model.constraint import Constraint
 from rankplat.solving.inputs import whole_number
 from rankplat.text import suggest
 
-CHECKS = ("answers", "constraints", "bounds", "all-optima", "seeds", "clock")
+CHECKS = ("answers", "constraints", "bounds", "all-optima", "tracing", "seeds", "clock")
 
 _SMALL = range(2, MAX_ENUMERATED + 1)
 _MEDIUM = (8, 11, 14, 18)
@@ -94,6 +94,8 @@ class _Examiner:
             return "it declares none"
         if check == "all-optima" and not self._spec.all_optima:
             return "it does not declare them"
+        if check == "tracing" and not self._spec.tracing:
+            return "it does not declare it"
         return "it has already overrun a time limit" if self._late else ""
 
     def _cases(self, check: str, rng: np.random.Generator, count: int) -> Iterator[Case]:
@@ -111,6 +113,8 @@ class _Examiner:
                 yield from (
                     self._case(rng, items, 0.5, all_optima=True, **limits) for items in small
                 )
+            case "tracing":
+                yield from (self._case(rng, items, 0.5, trace=True, **limits) for items in small)
             case "bounds":
                 for items in small + medium:
                     ticks = int(10 ** rng.uniform(*((0, 5) if items in _SMALL else (4, 6.5))))

@@ -81,7 +81,7 @@ def _solver(record: Record) -> Iterator[str]:
 
 def _option(option: Record) -> str:
     default = option["default"]
-    limits = [
+    limits: list[Any] = [
         option["choices"] and " or ".join(option["choices"]),
         option["minimum"] is not None and f"at least {option['minimum']}",
         option["maximum"] is not None and f"at most {option['maximum']}",

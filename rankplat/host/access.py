@@ -1,5 +1,6 @@
 """The calls through which users reach plugins."""
 
+import inspect
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -29,6 +30,10 @@ def constraint(name: str, /, *values: object, **named: object) -> Constraint:
         raise InputError(
             f"the constraint {name} takes {wanted}; it was given {counted(given, 'value')}"
         )
+    if named:
+        parameters = list(inspect.signature(spec.make).parameters)
+        if set(named) != set(parameters[len(values) : given]):
+            raise InputError(f"the constraint {name} takes ({', '.join(parameters)})")
     return spec.make(*values, **named)
 
 

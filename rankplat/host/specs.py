@@ -55,6 +55,7 @@ class Option:
         """The value, from Python or as typed in a shell."""
         kind: Any = type(self.default)
         accepted, description = _TYPES[kind]
+        value: Any
         try:
             if isinstance(given, str):
                 value = _TRUTH[given.lower()] if kind is bool else kind(given)

@@ -24,6 +24,8 @@ def contradiction(rules: Rules) -> Contradiction | None:
     if distances.cycle is not None:
         return Contradiction(distances.cycle, True)
     if overfull(rules, distances):
-        sources = (rule.source for rule in (*rules.pairs, *rules.counts, *rules.sizes))
+        sources = (
+            rule.source for kind in (rules.pairs, rules.counts, rules.sizes) for rule in kind
+        )
         return Contradiction(rules.bucket_count_sources.union(sources), False)
     return None
