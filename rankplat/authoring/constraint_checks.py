@@ -43,6 +43,8 @@ def _wrong_rules(problem: Problem, rankings: list[Ranking], allowed: list[bool])
 
 def _wrong_pruning(constraint: Constraint, allowed: list[Ranking]) -> str:
     """Tries every part of every allowed ranking, the smallest parts first."""
+    if type(constraint).check_partial is Constraint.check_partial:
+        return ""
     items = item_labels(MAX_ENUMERATED)
     matrix = np.array([ranking.ranks for ranking in allowed], float).reshape(-1, len(items))
     for placed in sorted(itertools.product((False, True), repeat=len(items)), key=sum)[1:]:

@@ -60,7 +60,6 @@ _cost, _penalty, _move_costs, _move = map(_external, ("cost", "penalty", "move_c
 _should_stop, _offer, _cutoff = map(_external, ("should_stop", "offer", "cutoff"))
 _report_bound, _report_exhausted = map(_external, ("report_bound", "report_exhausted"))
 _PROBLEM, _SEARCH, _ITEMS = range(3)
-_INT32 = np.dtype(np.int32)
 
 
 def _compiled(function: Function) -> Function:
@@ -75,18 +74,25 @@ def _live(host: Host, part: int) -> int:
     return host.handle[part]  # type: ignore[no-any-return]
 
 
-@_compiled
-def _buckets(host: Host, ranks: Int32s, least: int) -> int:
-    """The bucket count of a ranking that C can safely read."""
-    items = _live(host, _ITEMS)
-    if ranks.dtype != _INT32 or ranks.ndim != 1 or ranks.size != items or ranks.strides[0] != 4:
-        raise ValueError("a ranking must be a contiguous int32 array with a bucket for each item")
+def _highest(ranks: Int32s, items: int, least: int) -> int:
+    if ranks.size != items:
+        raise ValueError("a ranking needs one bucket number for each item")
     lowest, highest = items, 0
     for item in range(items):
         lowest, highest = min(lowest, ranks[item]), max(highest, ranks[item])
     if lowest < least or highest > items:
         raise ValueError("a bucket number is out of range")
     return highest
+
+
+# With this one signature, numba refuses to compile a call on any array that C could not read.
+_RANKING = numba.types.Array(numba.int32, 1, "C", readonly=True)
+_checked_highest = numba.njit((_RANKING, numba.int64, numba.int64))(_highest)
+
+
+@_compiled
+def _buckets(host: Host, ranks: Int32s, least: int) -> int:
+    return int(_checked_highest(ranks, _live(host, _ITEMS), least))
 
 
 @_compiled

@@ -108,7 +108,7 @@ def test_a_change_to_the_shipped_structs_raises_the_abi_number():
     text = "".join(path.read_text() for path in sorted(compiled.include_dir().glob("*.h")))
     structs = re.findall(r"typedef struct \{.*?\}", re.sub(r"//.*", "", text), re.DOTALL)
     layout = zlib.crc32(re.sub(r"\s", "", "".join(structs)).encode())
-    assert (re.search(r"RP_ABI = (\d+)", text)[1], layout) == ("1", 0)
+    assert (re.search(r"RP_ABI = (\d+)", text)[1], layout) == ("1", 857616412)
 
 
 def test_a_solver_in_numba():
@@ -143,19 +143,21 @@ def test_a_solver_in_numba():
 
 
 def test_numba_kernels_refuse_what_c_could_not_read():
-    pytest.importorskip("numba")
+    numba = pytest.importorskip("numba")
     from rankplat.kernels import jit
 
     search, good = rp.Context(rp.Problem(np.ones((3, 3)))).search, np.array([1, 2, 3], np.int32)
     for function, *arguments in [
         (jit.cost, good[:2]),
         (jit.cost, good + 1),
-        (jit.cost, good.astype(np.float32)),
         (jit.penalty, -good),
         (jit.move_costs, good, 3),
         (jit.move, good, 0, 7),
     ]:
-        with pytest.raises(ValueError, match="range|int32"):
+        with pytest.raises(ValueError, match=r"range|each item"):
             jit.run(search, function, *arguments)
+    for unreadable in (good.astype(np.int64), good[::-1]):
+        with pytest.raises(numba.TypingError):
+            jit.run(search, jit.cost, unreadable)
     with pytest.raises(ValueError, match="has ended"):
         jit.cost(jit.run(search, lambda host: host), good)

@@ -28,7 +28,7 @@ def test_meaning(met, broken):
     assert not c(*broken).check(RANKING)
 
 
-@pytest.mark.parametrize("values", [broken for _, broken in MEANINGS], ids=str)
+@pytest.mark.parametrize("values", [broken for _, broken in MEANINGS], ids=lambda values: values[0])
 def test_rules_say_exactly_what_the_check_says(values):
     rp.check_plugin(c(*values)).assert_passed()
     assert not rp.Problem(np.ones((6, 6)), items="abcdef").constrained(c(*values)).checked_in_python
