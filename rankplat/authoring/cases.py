@@ -36,10 +36,14 @@ class Case:
         """The valid cases that lack one item, one constraint, one judge or the weights."""
         for case in self._reductions():
             try:
-                if not case.problem.not_compared:
-                    yield case
+                problem = case.problem
+                # A constraint without rules shows only now that an item it names is gone.
+                for each in problem.constraints:
+                    each.check(problem.ranking(np.ones(len(problem), np.int32)))
             except InputError:
                 continue
+            if not problem.not_compared:
+                yield case
 
     def _reductions(self) -> Iterator["Case"]:
         for item in range(len(self.items)):

@@ -25,11 +25,11 @@ from rankplat.text import suggest
 CHECKS = ("answers", "constraints", "bounds", "all-optima", "tracing", "seeds", "clock")
 
 _SMALL = range(2, MAX_ENUMERATED + 1)
-_MEDIUM = (8, 11, 14, 18)
+_MEDIUM = (8, 11, 14, 18, 25)
 _LARGE = (12, 24, 60, 150)
 _MAX_SHRINKING_RUNS = 300
 # Heuristics may run until they are stopped, so they get little; exact solvers must be able to end.
-_HEURISTIC_LIMITS = {"work_limit": 300_000, "time_limit": 0.25}
+_BRIEF_LIMITS = {"work_limit": 300_000, "time_limit": 0.25}
 _EXACT_LIMITS = {"time_limit": 5}
 
 
@@ -100,11 +100,14 @@ class _Examiner:
 
     def _cases(self, check: str, rng: np.random.Generator, count: int) -> Iterator[Case]:
         """Smallest first."""
-        limits = _EXACT_LIMITS if self._spec.exact else _HEURISTIC_LIMITS
+        limits = _EXACT_LIMITS if self._spec.exact else _BRIEF_LIMITS
         small, medium = _spread(_SMALL, count), _spread(_MEDIUM, -(-count // 4))
         match check:
             case "answers":
                 yield from (self._case(rng, items, 0, **limits) for items in small)
+                # A good heuristic is right on nearly all small problems, so its boasts show here.
+                for items in _spread(_MEDIUM, count // 2):
+                    yield self._case(rng, items, 0, **_BRIEF_LIMITS)
             case "constraints":
                 yield from (
                     self._case(rng, items, 1, **limits) for items in _spread(_SMALL, 2 * count)
@@ -155,7 +158,7 @@ class _Examiner:
         if differ := difference(case, answers[0], answers[1]):
             return Fault(f"one seed gave {differ}; draw only from context.rng or context.seed")
         differ = difference(case, answers[0], answers[2])
-        return _fault(differ and f"on one thread and on two, one seed gave {differ}")
+        return _fault(differ and f"one seed gave {differ}, on one thread and on two")
 
 
 def _fault(message: str) -> Fault | None:

@@ -89,7 +89,7 @@ def records_nonsense(problem, options, context):
         (ignores_constraints, "constraints", {"constraints": {"pairs"}}, "breaks (tied|before)"),
         (ignores_constraints, "constraints", {"constraints": {"check"}}, "breaks near"),
         (ignores_constraints, "answers", {"exact": True}, "gave no proof"),
-        (draws_from_the_system, "seeds", {}, "context.rng"),
+        (draws_from_the_system, "seeds", {}, "one seed gave"),
         (depends_on_threads, "seeds", {}, "on one thread and on two"),
         (records_nonsense, "tracing", {"tracing": True}, "impossible tree"),
         (lambda *_: None, "answers", {}, "gave no ranking"),
