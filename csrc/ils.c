@@ -1,75 +1,169 @@
-// Iterated local search on single moves.
+// Iterated local search: a first ranking, the choice of walks, and the sharing out of work.
+#include "ils.h"
 #include "order.h"
-#include "rules.h"
 #include "search_ils.h"
 
 #include <string.h>
 
-typedef struct {
-    const rp_problem *problem;
-    int32_t *ranks, buckets;
-    int64_t *by_place, cost;
-    uint64_t random;
-} walk;
+enum { MOST_LABELS = 256, LONGEST_BRED_ORDER = 500, MOST_TICKS_TO_CUT = 50000000 };
 
-// Moves the item to its cheapest place, or to a random one, and returns whether it moved.
-static bool relocate(walk *at, int32_t item, bool at_random) {
-    const rp_problem *problem = at->problem;
-    int32_t company = 0;
-    for (int32_t j = 0; j < problem->items; j++)
-        company += at->ranks[j] == at->ranks[item];
-    rp_move_costs(problem, at->ranks, at->buckets, item, at->by_place);
-    const int32_t own = 2 * at->ranks[item] - 1, left = at->buckets - (company == 1);
-    const int32_t drawn = at_random ? rp_random_below(&at->random, 2 * at->buckets + 1) : 0;
-    int32_t best = own;
-    for (int32_t place = 0; place <= 2 * at->buckets; place++) {
-        const int32_t count = left + (place % 2 == 0);
-        if (count >= problem->rules.min_buckets && count <= problem->rules.max_buckets &&
-            (at_random ? place <= drawn || best == own : at->by_place[place] < at->by_place[best]))
-            best = place;
+rp_stint rp_next_stint(rp_ils_plan *plan, int32_t sharers) {
+    const int64_t left = plan->last_tick - plan->search->ticks;
+    return rp_new_stint(plan->search, &plan->random, (left + sharers - 1) / sharers);
+}
+
+bool rp_hand_in(rp_ils_plan *plan, const rp_stint *stint, const int32_t *ranks, int64_t cost) {
+    rp_search *search = plan->search;
+    if (cost < search->best_cost && !(search->check && search->stop == RP_INTERRUPTED)) {
+        rp_offer(search, ranks);
+        search->ticks += rp_scoring_ticks(search->problem);
     }
-    at->cost += at->by_place[best] - at->by_place[own];
-    at->buckets = rp_move(problem->items, at->ranks, at->buckets, item, best);
-    return best != own;
+    return rp_charge(stint) || search->ticks >= plan->last_tick ||
+           search->best_cost <= search->bound;
+}
+
+// Keeps the order and the bucket count, and moves the borders until the sizes are allowed.
+static void fit_sizes(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks) {
+    const int32_t items = stint->problem->items, buckets = rp_bucket_count(items, ranks);
+    rp_arena arena = {0};
+    int32_t *order = rp_take_raw(&arena, (size_t)items, sizeof *order);
+    int32_t *ends = rp_take_raw(&arena, (size_t)items + 2, sizeof *ends);
+    int32_t *least = rp_take_raw(&arena, (size_t)buckets + 1, sizeof *least);
+    int32_t *most = rp_take_raw(&arena, (size_t)buckets + 1, sizeof *most);
+    if (rp_fed(stint, &arena)) {
+        rp_order_by_rank(items, ranks, plan->borda, order, ends);
+        rp_size_bounds(plan->rules, buckets, least, most);
+        int64_t least_after = 0, most_after = 0;
+        bool possible = true;
+        for (int32_t bucket = 1; bucket <= buckets; bucket++) {
+            least_after += least[bucket];
+            most_after += most[bucket];
+            possible &= least[bucket] <= most[bucket];
+        }
+        possible &= least_after <= items && items <= most_after;
+        for (int32_t bucket = 1, at = 0; possible && bucket <= buckets; bucket++) {
+            least_after -= least[bucket];
+            most_after -= most[bucket];
+            const int64_t latest = rp_min(at + most[bucket], items - least_after);
+            const int64_t earliest = rp_max(at + least[bucket], items - most_after);
+            for (const int64_t end = rp_max(earliest, rp_min(latest, ends[bucket])); at < end; at++)
+                ranks[order[at]] = bucket;
+        }
+    }
+    rp_release(&arena);
+}
+
+static void walk_freely(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks, int64_t patience,
+                        int32_t threads) {
+    if (plan->few_buckets)
+        rp_walk_table(stint, NULL, ranks, patience);
+    else
+        rp_walk_order(stint, plan->margin, ranks, patience, threads);
+}
+
+static bool meets_rules(rp_stint *stint, const int32_t *ranks) {
+    const rp_problem *problem = stint->problem;
+    rp_arena arena = {0};
+    int32_t *sizes = rp_take_raw(&arena, (size_t)problem->items + 1, sizeof *sizes);
+    const bool met =
+        rp_fed(stint, &arena) &&
+        rp_broken_rule(problem, ranks, rp_bucket_count(problem->items, ranks), sizes) == RP_ALLOWED;
+    rp_release(&arena);
+    stint->ticks += (int64_t)problem->items * (1 + problem->rules.count_count / 2);
+    return met;
+}
+
+static bool walk_by_rules(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks,
+                          int64_t patience) {
+    const rp_problem *problem = stint->problem;
+    // The free walks are far quicker, and often end near a good feasible ranking.
+    if (patience > 0 && rp_draw(stint, 4) == 0 &&
+        !rp_excess(rp_bucket_count(problem->items, ranks), problem->rules.min_buckets,
+                   problem->rules.max_buckets))
+        walk_freely(plan, stint, ranks, 0, 1);
+    fit_sizes(plan, stint, ranks);
+    const bool fixed = problem->rules.min_buckets == problem->rules.max_buckets;
+    if (!(fixed && plan->few_buckets && meets_rules(stint, ranks)) &&
+        !rp_walk_rules(stint, plan->rules, ranks, plan->few_buckets ? 0 : 8 * patience))
+        return false;
+    if (rp_bucket_count(problem->items, ranks) <= MOST_LABELS)
+        rp_walk_table(stint, plan->rules, ranks, 2 * patience);
+    return true;
+}
+
+int64_t rp_improve(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks, int64_t patience) {
+    bool feasible = true;
+    if (plan->rules)
+        feasible = walk_by_rules(plan, stint, ranks, patience);
+    else
+        walk_freely(plan, stint, ranks, patience, 1);
+    if (plan->search->check)
+        feasible = rp_walk_checked(stint, ranks, patience);
+    stint->ticks += rp_scoring_ticks(stint->problem);
+    return feasible ? rp_cost(stint->problem, ranks) : RP_NO_COST;
+}
+
+// Cuts the Borda order: exactly where that is quick, else greedily, and evenly when time is up.
+static void cut_borda(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks) {
+    const rp_problem *problem = stint->problem;
+    const int32_t items = problem->items;
+    const int32_t least = plan->margin ? items : problem->rules.min_buckets;
+    const int32_t most = problem->rules.max_buckets;
+    const int64_t pairs = (int64_t)items * items / 2;
+    const int64_t exact = pairs + pairs * (least == 1 && most == items ? 1 : most) / 8;
+    if (least == items || (exact > MOST_TICKS_TO_CUT / 100 && rp_expired(plan->search))) {
+        for (int32_t at = 0; at < items; at++)
+            ranks[plan->borda[at]] = 1 + (int32_t)((int64_t)at * most / items);
+        return;
+    }
+    const bool quick = exact <= rp_min(MOST_TICKS_TO_CUT, rp_max(stint->limit / 4, 2 * pairs));
+    stint->starved =
+        !(quick ? rp_cut_order : rp_merge_order)(problem, plan->borda, least, most, ranks);
+    stint->ticks += quick ? exact : 2 * pairs;
+}
+
+// Returns whether the search is over.
+static bool begin(rp_ils_plan *plan, int32_t *ranks) {
+    rp_search *search = plan->search;
+    rp_stint stint = rp_next_stint(plan, 1);
+    stint.ticks = 2 * rp_scoring_ticks(search->problem);
+    if (search->best_cost != RP_NO_COST)
+        memcpy(ranks, search->best, (size_t)search->problem->items * sizeof *ranks);
+    else
+        cut_borda(plan, &stint, ranks);
+    if (stint.starved)
+        return rp_charge(&stint);
+    if (plan->rules || search->check)
+        return rp_hand_in(plan, &stint, ranks, rp_improve(plan, &stint, ranks, 0));
+    walk_freely(plan, &stint, ranks, 0, search->threads);
+    return rp_hand_in(plan, &stint, ranks, RP_UNSCORED);
 }
 
 void rp_ils(rp_search *search, uint64_t seed, int64_t work) {
     const rp_problem *problem = search->problem;
+    const rp_rules *rules = &problem->rules;
     const int32_t items = problem->items;
-    const size_t bytes = (size_t)items * sizeof(int32_t);
-    const int64_t start = search->ticks;
+    work = rp_min(work, rp_ticks_left(search));
+    if (rules->min_buckets > rules->max_buckets || search->best_cost <= search->bound ||
+        (search->best_cost != RP_NO_COST && (work <= 0 || rp_spend(search, 0))))
+        return;
     rp_arena arena = {0};
-    walk at = {.problem = problem, .random = seed + (uint64_t)start};
-    at.ranks = rp_take(&arena, bytes, 1);
-    at.by_place = rp_take(&arena, 2 * (size_t)items + 3, sizeof *at.by_place);
-    int32_t *kept = rp_take(&arena, bytes, 1);
-    arena.failed = arena.failed || !rp_borda_order(problem, kept) ||
-                   !rp_cut_order(problem, kept, problem->rules.min_buckets,
-                                 problem->rules.max_buckets, at.ranks);
-    if (!rp_starved(search, &arena) && search->best_cost != RP_NO_COST)
-        memcpy(at.ranks, search->best, bytes);
-    for (int64_t kept_cost = RP_NO_COST; !arena.failed;) {
-        at.buckets = 0;
-        for (int32_t item = 0; item < items; item++)
-            at.buckets = (int32_t)rp_max(at.buckets, at.ranks[item]);
-        at.cost = kept_cost == RP_NO_COST ? rp_cost(problem, at.ranks) : kept_cost;
-        for (int32_t kicks = rp_random_below(&at.random, items / 2 + 2);
-             kept_cost != RP_NO_COST && kicks >= 0; kicks--)
-            relocate(&at, rp_random_below(&at.random, items), true);
-        bool stop = false;
-        for (int32_t item = 0, calm = 0; calm < items && !stop; item = (item + 1) % items) {
-            calm = relocate(&at, item, false) ? 0 : calm + 1;
-            stop = rp_spend(search, 3 * (int64_t)items);
-        }
-        if (at.cost < search->best_cost)
-            rp_offer(search, at.ranks);
-        if (stop || search->ticks - start >= work || search->best_cost <= search->bound)
-            break;
-        if (at.cost <= kept_cost) {
-            kept_cost = at.cost;
-            memcpy(kept, at.ranks, bytes);
-        }
-        memcpy(at.ranks, kept, bytes);
+    rp_ils_plan plan = {.search = search, .random = rp_random(&seed) + (uint64_t)search->ticks};
+    plan.last_tick = search->ticks + work;
+    plan.few_buckets =
+        rules->max_buckets <= rp_min(MOST_LABELS, rp_max(items / 3, rp_min(8, items - 1)));
+    plan.borda = rp_take_raw(&arena, (size_t)items, sizeof *plan.borda);
+    int32_t *ranks = rp_take_raw(&arena, (size_t)items, sizeof *ranks);
+    if (rp_has_rules(rules))
+        plan.rules = rp_index_rules(problem, &arena);
+    if ((!(plan.rules || search->check) || rules->min_buckets == items) && !rp_expired(search))
+        plan.margin = rp_margins(problem, &arena);
+    arena.failed = arena.failed || !rp_borda_order(problem, plan.borda);
+    if (!rp_starved(search, &arena) && !begin(&plan, ranks) && rules->max_buckets > 1) {
+        if (items > LONGEST_BRED_ORDER && !plan.few_buckets && !plan.rules && !search->check)
+            rp_improve_stretches(&plan, ranks);
+        else
+            rp_evolve(&plan, ranks);
     }
     rp_release(&arena);
 }

@@ -14,4 +14,18 @@ int32_t rp_cut_order(const rp_problem *problem, const int32_t *order, int32_t mi
                      int32_t max_buckets, int32_t *ranks);
 // cffi end
 
+// Like rp_cut_order, but greedy: its time and memory do not grow with the bucket count.
+int32_t rp_merge_order(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
+                       int32_t max_buckets, int32_t *ranks);
+
+int32_t rp_bucket_count(int32_t items, const int32_t *ranks);
+
+// Renumbers labels in 1..labels as buckets 1..b and returns b. `scratch` holds labels + 1 values.
+int32_t rp_close_gaps(int32_t items, int32_t *ranks, int32_t labels, int32_t *scratch);
+
+// Lists the items by rank. Tied items keep their order in `among`, or that of their numbers if it
+// is NULL. Afterwards ends[k] is the position after bucket k; it needs room for items + 2 values.
+void rp_order_by_rank(int32_t items, const int32_t *ranks, const int32_t *among, int32_t *order,
+                      int32_t *ends);
+
 #endif

@@ -1,9 +1,44 @@
 """The heuristics in C. Each offers its rankings to the search."""
 
+from rankplat.errors import InputError
 from rankplat.kernels._bridge import lib
 from rankplat.kernels.search import Search
+
+# The most passes, members or idle generations, and a count of ticks or restarts that never ends.
+MOST_STEPS = 10**6
+_ENDLESS = 2**62
 
 
 def ils(search: Search, seed: int, work: int) -> None:
     """Improves on the incumbent for about `work` ticks."""
-    search._call(lib.rp_ils, seed % 2**64, max(0, min(work, 2**62)))
+    search._call(lib.rp_ils, seed % 2**64, max(0, min(work, _ENDLESS)))
+
+
+def quick(search: Search, seed: int, *, restarts: int, passes: int) -> None:
+    """The paper's Algorithm 1, from `restarts` random rankings."""
+    _require("passes", passes, 1, MOST_STEPS)
+    search._call(lib.rp_quick, seed % 2**64, min(restarts, _ENDLESS), passes)
+
+
+def decor(
+    search: Search,
+    seed: int,
+    *,
+    restarts: int,
+    population: int,
+    patience: int,
+    scale: float,
+    crossover: float,
+) -> None:
+    """The paper's differential evolution, from `restarts` random populations."""
+    _require("population", population, 4, MOST_STEPS)
+    _require("patience", patience, 1, MOST_STEPS)
+    _require("scale", scale, 0, 2)
+    _require("crossover", crossover, 0, 1)
+    settings = population, patience, scale, crossover
+    search._call(lib.rp_decor, seed % 2**64, min(restarts, _ENDLESS), settings)
+
+
+def _require(name: str, value: float, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise InputError(f"{name} must be from {least:,} to {most:,}, not {value}")

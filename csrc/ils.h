@@ -1,0 +1,57 @@
+// The parts of the iterated local search.
+//
+// A walk takes a complete ranking, descends from it, then kicks and descends again for `patience`
+// ticks, and leaves the best ranking that it saw. It ends early when its stint does.
+#ifndef RP_ILS_H
+#define RP_ILS_H
+
+#include "stint.h"
+#include "strain.h"
+
+// What is settled once for a problem, and read by every stint.
+typedef struct {
+    rp_search *search;
+    uint64_t random;
+    int64_t last_tick;
+    bool few_buckets;      // so the label table serves
+    const int64_t *margin; // see rp_margins, or NULL
+    int32_t *borda;
+    rp_rule_index *rules; // NULL if there is only the bucket count
+} rp_ils_plan;
+
+// For few buckets. With `rules` it starts from a ranking that meets them, and keeps its bucket
+// count.
+void rp_walk_table(rp_stint *stint, const rp_rule_index *rules, int32_t *ranks, int64_t patience);
+
+// For many buckets. Of the rules it knows only the bucket count.
+void rp_walk_order(rp_stint *stint, const int64_t *margin, int32_t *ranks, int64_t patience,
+                   int32_t threads);
+
+// For any rules, from any ranking. Returns whether it left one that meets them.
+bool rp_walk_rules(rp_stint *stint, const rp_rule_index *rules, int32_t *ranks, int64_t patience);
+
+// The same for the host's check as well, on the calling thread.
+bool rp_walk_checked(rp_stint *stint, int32_t *ranks, int64_t patience);
+
+// If some strict order is optimal, a multiple of lead - trail, so that ties can be ignored. It is
+// NULL otherwise, and where it would be a large copy.
+const int64_t *rp_margins(const rp_problem *problem, rp_arena *arena);
+
+// Runs the walks that suit the plan. Returns the cost, or RP_NO_COST if the ranking is not
+// feasible.
+int64_t rp_improve(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks, int64_t patience);
+
+// The next of `sharers` stints that divide the remaining work.
+rp_stint rp_next_stint(rp_ils_plan *plan, int32_t sharers);
+
+// Stands for a cost that is not known, so that the ranking is offered in any case.
+#define RP_UNSCORED INT64_MIN
+
+// Charges the stint and offers its ranking if that is a gain. Returns whether the search is over.
+bool rp_hand_in(rp_ils_plan *plan, const rp_stint *stint, const int32_t *ranks, int64_t cost);
+
+// Two ways to spend the remaining work, from a ranking that has been improved once.
+void rp_evolve(rp_ils_plan *plan, const int32_t *ranks);
+void rp_improve_stretches(rp_ils_plan *plan, int32_t *ranks);
+
+#endif

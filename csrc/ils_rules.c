@@ -1,0 +1,168 @@
+// The walk for any rules: single moves on cost + price * strain. The price rises until the ranking
+// is feasible, and rules that no single move can mend gain weight until others give way.
+#include "ils.h"
+#include "order.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_DEADLOCKS = 30 };
+static const double UNPAYABLE = 0x1p58; // above every cost
+
+typedef struct {
+    rp_stint *stint;
+    const rp_rule_index *index;
+    int32_t items, buckets;
+    int32_t *ranks, *ends, *visits;
+    int32_t held; // the kicked item, which must not go straight back, or -1
+    int64_t *costs, *strains, *weights;
+    int64_t cost; // less that of the first ranking
+    double price, next_price;
+} walk;
+
+static void count_ends(walk *at) {
+    at->buckets = rp_bucket_count(at->items, at->ranks);
+    memset(at->ends, 0, ((size_t)at->buckets + 1) * sizeof *at->ends);
+    for (int32_t item = 0; item < at->items; item++)
+        at->ends[at->ranks[item]]++;
+    for (int32_t bucket = 1; bucket <= at->buckets; bucket++)
+        at->ends[bucket] += at->ends[bucket - 1];
+}
+
+// Takes the item out, prices its places, and returns the one that it had.
+static int32_t lift(walk *at, int32_t item) {
+    const int32_t rank = at->ranks[item], items = at->items;
+    const int32_t alone = at->ends[rank] - at->ends[rank - 1] == 1;
+    const int32_t buckets = at->buckets -= alone;
+    int32_t *ranks = at->ranks, *ends = at->ends;
+    ranks[item] = 0;
+    for (int32_t other = 0; alone && other < items; other++)
+        ranks[other] -= ranks[other] > rank;
+    for (int32_t bucket = rank; bucket <= buckets; bucket++)
+        ends[bucket] = ends[bucket + alone] - 1;
+    rp_move_costs(at->stint->problem, ranks, buckets, item, at->costs);
+    rp_tired(at->stint, 2 * (int64_t)items + 3 * (int64_t)buckets +
+                            rp_strain_by_place(at->index, ranks, buckets, ends, item, at->weights,
+                                               at->strains));
+    return 2 * rank - 1 - alone;
+}
+
+static void drop(walk *at, int32_t item, int32_t from, int32_t place) {
+    const int32_t opens = place % 2 == 0;
+    at->cost += at->costs[place] - at->costs[from];
+    at->buckets = rp_move(at->items, at->ranks, at->buckets, item, place);
+    for (int32_t bucket = at->buckets; bucket > place / 2; bucket--)
+        at->ends[bucket] = at->ends[bucket - opens] + 1;
+}
+
+// Also notes the least price at which some move would ease the strain.
+static bool relocate(walk *at, int32_t item) {
+    const int32_t own = lift(at, item);
+    int32_t best = own;
+    double least = 0;
+    for (int32_t place = 0; place <= 2 * at->buckets; place++) {
+        const double cost = (double)(at->costs[place] - at->costs[own]);
+        const double strain = (double)(at->strains[place] - at->strains[own]);
+        if (cost + at->price * strain < least) {
+            least = cost + at->price * strain;
+            best = place;
+        }
+        if (strain < 0 && cost < -strain * at->next_price)
+            at->next_price = cost / -strain;
+    }
+    drop(at, item, own, best);
+    return best != own;
+}
+
+static void force(walk *at, int32_t item) {
+    const int32_t own = lift(at, item), places = 2 * at->buckets + 1;
+    const int32_t reach = rp_draw_scale(at->stint, places);
+    int32_t place = (own + (rp_draw(at->stint, 2) ? reach : places - reach)) % places;
+    // Half of the kicks go where the item would be without the rules.
+    for (int32_t other = rp_draw(at->stint, 2) ? 0 : places; other < places; other++)
+        if (at->costs[other] < rp_min(at->costs[own], at->costs[place]))
+            place = other;
+    drop(at, item, own, place);
+}
+
+static bool strained(walk *at, int64_t step) {
+    return rp_weigh_broken(at->index, at->ranks, at->buckets, at->ends, step, at->weights);
+}
+
+static bool sweep(walk *at) {
+    bool moved = false;
+    at->next_price = INFINITY;
+    rp_shuffle(at->stint, at->visits, at->items);
+    for (int32_t k = 0; k < at->items && !rp_tired(at->stint, 0); k++)
+        moved |= at->visits[k] != at->held && relocate(at, at->visits[k]);
+    return moved;
+}
+
+// Returns whether it ended on a feasible ranking.
+static bool settle(walk *at, double price) {
+    at->price = price;
+    for (int32_t k = 0; k < rp_weight_count(&at->stint->problem->rules); k++)
+        at->weights[k] = 1;
+    for (int32_t deadlocks = 0; deadlocks < MOST_DEADLOCKS && !rp_tired(at->stint, 0);) {
+        const bool moved = sweep(at);
+        if (!strained(at, 0)) {
+            if (!moved && at->held < 0)
+                return true;
+            at->held = -1;
+            at->price = UNPAYABLE;
+        } else if (isfinite(at->next_price)) {
+            at->price = fmin(UNPAYABLE, fmax(2 * at->price, at->next_price + 0.5));
+        } else if (!moved) {
+            strained(at, 1 + deadlocks++);
+            if (deadlocks > 2)
+                at->held = -1;
+        }
+    }
+    return !strained(at, 0);
+}
+
+static bool wander(walk *at, int32_t *kept, int64_t patience) {
+    rp_stint *stint = at->stint;
+    const size_t bytes = (size_t)at->items * sizeof *kept;
+    count_ends(at);
+    // With no ranking in hand, feasibility is urgent. Otherwise a low price finds cheaper repairs.
+    const bool urgent = stint->search->best_cost == RP_NO_COST && patience == 0;
+    bool feasible = settle(at, urgent || !strained(at, 0) ? UNPAYABLE : 0);
+    int64_t kept_cost = at->cost;
+    memcpy(kept, at->ranks, bytes);
+    for (const int64_t end = stint->ticks + patience; stint->ticks < end && !rp_tired(stint, 0);) {
+        for (int32_t kicks = rp_draw_scale(stint, 4); kicks > 0; kicks--)
+            force(at, at->held = rp_draw(stint, at->items));
+        if (settle(at, 0) && (!feasible || at->cost <= kept_cost)) {
+            feasible = true;
+            kept_cost = at->cost;
+            memcpy(kept, at->ranks, bytes);
+        } else if (feasible) {
+            at->cost = kept_cost;
+            memcpy(at->ranks, kept, bytes);
+            count_ends(at);
+        }
+    }
+    return feasible;
+}
+
+bool rp_walk_rules(rp_stint *stint, const rp_rule_index *rules, int32_t *ranks, int64_t patience) {
+    const size_t items = (size_t)stint->problem->items;
+    rp_arena arena = {0};
+    walk at = {.stint = stint, .index = rules, .items = (int32_t)items, .ranks = ranks, .held = -1};
+    at.ends = rp_take(&arena, items + 2, sizeof *at.ends);
+    at.visits = rp_take_raw(&arena, items, sizeof *at.visits);
+    at.costs = rp_take_raw(&arena, 2 * items + 3, sizeof *at.costs);
+    at.strains = rp_take_raw(&arena, 2 * items + 3, sizeof *at.strains);
+    at.weights =
+        rp_take(&arena, (size_t)rp_weight_count(&stint->problem->rules), sizeof *at.weights);
+    int32_t *kept = rp_take_raw(&arena, items, sizeof *kept);
+    bool feasible = false;
+    if (rp_fed(stint, &arena)) {
+        for (int32_t item = 0; item < at.items; item++)
+            at.visits[item] = item;
+        feasible = wander(&at, kept, patience);
+    }
+    rp_release(&arena);
+    return feasible;
+}
