@@ -74,7 +74,7 @@ class Sweep(Report):
     def shown_table(self) -> list[Row]:
         header, *rows = self.table()
         hidden = set() if self.unproved else {"lower_bound"}
-        if all(result.tau_x == result.agreement for result in self.results):
+        if all(math.isclose(each.tau_x or 0, each.agreement or 0) for each in self.results):
             hidden.add("agreement")
         if self.counts[-1] > _SIZES_SHOWN:
             hidden.add("sizes")

@@ -1,0 +1,15 @@
+import re
+
+from support.inputs import ROOT
+
+import rankplat as rp
+
+
+def test_the_page_quotes_what_its_code_prints(capsys, monkeypatch):
+    monkeypatch.setattr(rp, "render", lambda view, path: None)
+    page, namespace = (ROOT / "docs/triage.md").read_text("utf-8"), {}
+    steps = re.findall(r"```python\n([^`]*)```\n\n(?:```text\n([^`]*)```)?", page)
+    assert sum(bool(quoted) for _, quoted in steps) == 4
+    for code, quoted in steps:
+        exec(code, namespace)
+        assert quoted in capsys.readouterr().out
