@@ -4,6 +4,7 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import threading
 import time
 import warnings
 from multiprocessing.connection import Connection
@@ -108,11 +109,19 @@ def _ending(process: BaseProcess) -> str:
 def _serve(spec: SolverSpec, pipe: Connection, parents_end: Connection) -> None:
     os.setpgid(0, 0)
     parents_end.close()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
         os.dup2(nowhere.fileno(), 1)
         with contextlib.suppress(EOFError):
             while True:
                 pipe.send(_answer(spec, pipe.recv()))
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end a solver that hangs."""
+    if (parent := multiprocessing.parent_process()) is not None:
+        parent.join()
+        os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _answer(spec: SolverSpec, case: Case) -> Answer | Fault:

@@ -5,6 +5,7 @@ import argparse
 from rankplat.authoring import CHECKS, check_plugin
 from rankplat.cli.output import print_json
 from rankplat.cli.searching import options
+from rankplat.errors import InputError
 from rankplat.host.access import constraint
 from rankplat.host.registry import registry
 
@@ -22,10 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     name, values = arguments.name, arguments.values
-    only_constraints = {spec.name for spec in registry.constraints()}
-    only_constraints -= {spec.name for spec in registry.solvers()}
+    is_solver = any(spec.name == name for spec in registry.solvers())
+    if is_solver and values:
+        raise InputError(f"{name} is a solver and takes no values; give its options with --set")
+    is_constraint = not is_solver and (values or name in (s.name for s in registry.constraints()))
     report = check_plugin(
-        constraint(name, *values) if values or name in only_constraints else name,
+        constraint(name, *values) if is_constraint else name,
         arguments.check or CHECKS,
         options=options(arguments.set),
         cases=arguments.cases,

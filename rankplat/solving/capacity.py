@@ -9,7 +9,7 @@ from rankplat.solving.distances import Distances
 
 # Limits on effort. Leaving out a group or giving up can only miss a contradiction.
 _MAX_GROUPS = 64
-_MAX_CELLS = 20_000_000
+_MAX_CELLS = 70_000_000
 
 
 def overfull(rules: Rules, distances: Distances) -> bool:

@@ -13,7 +13,7 @@ from rankplat.kernels import Int64s, Relation, Rules
 _NO_SOURCE = -1
 _UNREACHED = -(2**40)
 # Each round of the path search visits every edge. Paths cut short still give valid bounds.
-_MAX_EDGE_VISITS = 20_000_000
+_MAX_EDGE_VISITS = 4_000_000
 
 #: From a node, to a node, the gap, and the constraint that says so.
 Edge = tuple[int, int, int, int]

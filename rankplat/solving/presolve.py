@@ -17,6 +17,9 @@ def contradiction(rules: Rules) -> Contradiction | None:
         return Contradiction(rules.bucket_count_sources, True)
     if not (rules.pairs or rules.counts or rules.sizes):
         return None
+    for rule in rules.counts:
+        if rule.least > min(rule.most, len(rule.members)):
+            return Contradiction({rule.source}, True)
     from rankplat.solving.capacity import overfull
     from rankplat.solving.distances import Distances
 
