@@ -35,7 +35,7 @@ def _dtype(c_type: Any) -> np.dtype[Any]:
         return np.dtype([(name, _dtype(field.type)) for name, field in c_type.fields], align=True)
     if c_type.kind == "array":
         return np.dtype((_dtype(c_type.item), c_type.length))
-    return np.dtype(c_type.cname.removesuffix("_t"))
+    return np.dtype(str(c_type.cname).removesuffix("_t"))
 
 
 # csrc/recorder.h and csrc/tree.h describe the fields.
@@ -90,9 +90,9 @@ class Trace:
         return frozen(np.frombuffer(ffi.buffer(memory, state.count * NODE.itemsize), NODE))
 
 
-def final_roots(nodes: Records, roots: ArrayLike, items: int) -> list[int]:
+def final_roots(nodes: Records, roots: NDArray[np.intp], items: int) -> list[int]:
     """Of these roots, the last search of the whole problem for each number of labels."""
-    whole = np.asarray(roots)[nodes["item"][roots] == items]
+    whole = roots[nodes["item"][roots] == items]
     return sorted(dict(zip(nodes["place"][whole].tolist(), whole.tolist(), strict=True)).values())
 
 

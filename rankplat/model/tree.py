@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -62,6 +63,14 @@ class Node(NamedTuple):
     buckets: list[list[str]]
 
 
+class Focus(NamedTuple):
+    """What renderers should draw or open at."""
+
+    node: int | None = None
+    depth: int | None = None
+    ranking: Ranking | None = None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree:
     """The nodes of a run in flat arrays of integer costs. `tree[id]` is one node, made readable."""
@@ -92,6 +101,7 @@ class Tree:
     #: Seconds, cost and bound at each gain of the run.
     history: tuple[tuple[float, int, int], ...]
     seconds: float
+    focus: Focus = field(default_factory=Focus)
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -110,6 +120,15 @@ class Tree:
     def best_cost(self) -> int:
         """NO_COST if no ranking was found."""
         return NO_COST if self.best is None else self.costs.cost(self.best)
+
+    @property
+    def status(self) -> str:
+        """As in a Result, or "refuted" if the solver's bound is above its own answer."""
+        if self.best is None:
+            return "infeasible" if self.lower_bound == NO_COST else "unknown"
+        if self.lower_bound > self.best_cost:
+            return "refuted"
+        return "optimal" if self.lower_bound == self.best_cost else "feasible"
 
     @cached_property
     def derived(self) -> Records:
@@ -181,20 +200,19 @@ class Tree:
         return names[index] if 0 <= index < len(names) else "a rule of the solver"
 
     def __getitem__(self, node: int) -> Node:
-        if not 0 <= node < len(self):
-            raise _NoSuchNodeError(self._no_node(node))
         return self.describe(self.path(node))[-1]
 
     def describe(self, ids: Iterable[int]) -> list[Node]:
         """Many nodes at once, which is fastest when parents come before their children."""
         known: dict[int, Node] = {}
+        buckets: list[list[str]]
         chosen = [self._id(node) for node in ids]
         rows = self.nodes[chosen].tolist(), self.derived[chosen].tolist(), self.sizes[chosen]
         for node, record, derived, size in zip(chosen, *rows, strict=True):
             bound, incumbent, step, root, parent, item, place, rule, _, outcome = record
             penalty, stored, _, depth, _ = derived
             if parent < 0:
-                decision, buckets = _search_name(item, place), [[] for _ in range(place)]
+                decision, buckets = search_name(item, place), [[] for _ in range(place)]
             else:
                 above = (known.get(parent) or self[parent]).buckets
                 labelled = bool(self.nodes["place"][root])
@@ -228,7 +246,7 @@ class Tree:
         import networkx
 
         ids = np.arange(len(self)) if node is None else self.subtree(node)
-        if depth is not None and len(ids):
+        if (depth := _levels(depth)) is not None and len(ids):
             depths = self.derived["depth"][ids]
             ids = ids[depths - depths[0] <= depth]
         if len(ids) > MAX_GRAPH_NODES:
@@ -244,6 +262,16 @@ class Tree:
         )
         return graph
 
+    def focused(
+        self, node: int | None = None, depth: int | None = None, ranking: Ranking | None = None
+    ) -> Tree:
+        """The same tree, for renderers to draw from `node` down and to follow `ranking` in."""
+        node = None if node is None else self._id(node)
+        # A copy shares what has been derived already.
+        view = copy.copy(self)
+        object.__setattr__(view, "focus", Focus(node, _levels(depth), ranking))
+        return view
+
     def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         """Writes a trace file, for `rankplat.load_tree` and `rankplat tree`."""
         from rankplat.model.tree_file import write_tree
@@ -257,11 +285,9 @@ class Tree:
 
     def _id(self, node: Any) -> int:
         if not isinstance(node, int | np.integer) or not 0 <= node < len(self):
-            raise InputError(self._no_node(node))
+            stored = counted(len(self), "node")
+            raise _NoSuchNodeError(f"there is no node {node!r}; the tree stores {stored}, from 0")
         return operator.index(node)
-
-    def _no_node(self, node: object) -> str:
-        return f"there is no node {node!r}; the tree stores {counted(len(self), 'node')}, from 0"
 
     def __repr__(self) -> str:
         past_cap = f", {self.not_stored:,} of them not stored" if self.not_stored else ""
@@ -278,7 +304,13 @@ class _NoSuchNodeError(InputError, IndexError):
     """An IndexError too, so that a loop over a tree ends."""
 
 
-def _search_name(items: int, labels: int) -> str:
+def _levels(depth: object) -> int | None:
+    if depth is not None and not (isinstance(depth, int | np.integer) and depth >= 0):
+        raise InputError(f"the depth must be a whole number of 0 or more, not {depth!r}")
+    return None if depth is None else int(depth)
+
+
+def search_name(items: int, labels: int) -> str:
     return counted(items, "item") + (f" in {counted(labels, 'bucket')}" if labels else "")
 
 

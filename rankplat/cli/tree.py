@@ -1,0 +1,77 @@
+"""rankplat tree"""
+
+import argparse
+import sys
+
+from rankplat.cli.output import note, print_json
+from rankplat.errors import InputError
+from rankplat.files import check_output
+from rankplat.host.access import render
+from rankplat.tree import (
+    Comparison,
+    Explanation,
+    Summary,
+    Tree,
+    compare_trees,
+    explain,
+    load_tree,
+    summarize,
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("trace", metavar="TRACE", help="from `rankplat solve --trace`")
+    parser.add_argument("other", nargs="?", metavar="OTHER", help="a second trace, to compare")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help=".html, .svg, .dot, .graphml or .txt; for a comparison .png, .svg, .pdf or .txt",
+    )
+    parser.add_argument(
+        "--explain", metavar="RANKING", help="follow a ranking such as 'a > b = c', or 'best'"
+    )
+    parser.add_argument("--node", type=int, metavar="ID", help="look at this node's subtree")
+    parser.add_argument("--depth", type=int, metavar="N", help="draw only this many levels")
+    parser.add_argument("--render", metavar="NAME", help="the renderer, if not the suffix's own")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    inputs = [path for path in (arguments.trace, arguments.other, *arguments.plugin) if path]
+    if arguments.output is not None:
+        check_output(arguments.output, inputs)
+    elif arguments.render is None and arguments.depth is not None:
+        raise InputError("--depth limits a drawing; give -o FILE or --render NAME")
+    elif arguments.render is not None and arguments.json:
+        raise InputError("--render and --json both print; give -o FILE for the drawing")
+    view, report = _inspected(arguments) if arguments.other is None else _compared(arguments)
+    if arguments.output is not None:
+        render(view, arguments.output, renderer=arguments.render, inputs=inputs)
+        note(f"wrote {arguments.output}")
+    elif arguments.render is not None:
+        content = render(view, renderer=arguments.render)
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
+        return 0
+    if arguments.json:
+        print_json(report.to_dict())
+    elif arguments.output is None or arguments.explain is not None:
+        print(report)
+    return 0
+
+
+def _inspected(arguments: argparse.Namespace) -> tuple[Tree, Summary | Explanation]:
+    tree = load_tree(arguments.trace)
+    if arguments.explain is None:
+        return tree.focused(arguments.node, arguments.depth), summarize(tree, arguments.node)
+    root = None if arguments.node is None else tree.path(arguments.node)[0]
+    found = explain(tree, None if arguments.explain == "best" else arguments.explain, root)
+    return tree.focused(arguments.node, arguments.depth, found.ranking), found
+
+
+def _compared(arguments: argparse.Namespace) -> tuple[Comparison, Comparison]:
+    for flag in ("explain", "node", "depth"):
+        if getattr(arguments, flag) is not None:
+            raise InputError(f"--{flag} takes one trace, not two")
+    paths = arguments.trace, arguments.other
+    comparison = compare_trees(*paths, names=paths)
+    return comparison, comparison

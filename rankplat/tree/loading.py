@@ -1,0 +1,194 @@
+"""Reads a trace file, and trusts nothing in it."""
+
+import json
+import math
+import os
+import zipfile
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rankplat.errors import InputError
+from rankplat.files import PathLike
+from rankplat.kernels import NO_COST, PairCosts, Relation, Rules
+from rankplat.kernels.trees import MARK, NODE, TALLY, Outcome
+from rankplat.limits import MAX_CONSTRAINTS
+from rankplat.model.names import item_names
+from rankplat.model.result import Result
+from rankplat.model.tree import Tree
+from rankplat.model.tree_file import FORMAT, VERSION
+
+#: A tree, a traced result, or the path of a trace file.
+Traced = Tree | Result | PathLike
+
+_ARRAYS = {"nodes": NODE, "tallies": TALLY, "marks": MARK, "refusals": np.dtype(np.int64)}
+# Where a zip archive names its first member.
+_FIRST_NAME = slice(30, 40)
+_MAX_STEPS = 2**53
+_FOREIGN = "is not a rankplat trace; `rankplat solve FILE --trace TRACE` writes one"
+
+
+class _UnusableError(Exception):
+    """The file is whole, but no trace of this version."""
+
+
+def as_tree(source: Traced) -> Tree:
+    if isinstance(source, Result):
+        if source.tree is None:
+            raise InputError("this result has no tree; solve with trace=True")
+        return source.tree
+    return source if isinstance(source, Tree) else load_tree(source)
+
+
+def load_tree(path: PathLike) -> Tree:
+    """The tree that `Tree.save` or `rankplat solve --trace` wrote."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected a tree or the path of a trace, not a {type(path).__name__}")
+    try:
+        with open(path, "rb") as stream:
+            return _read(stream)
+    except _UnusableError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
+
+
+def _read(stream: BinaryIO) -> Tree:
+    start = stream.read(_FIRST_NAME.stop)
+    if not start:
+        raise _UnusableError("is empty")
+    if start[_FIRST_NAME] != b"header.npy":
+        raise _UnusableError(_FOREIGN)
+    stream.seek(0)
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            header = _header(archive)
+            arrays = {name: _array(archive, name, dtype) for name, dtype in _ARRAYS.items()}
+            tree = _tree(header, _array(archive, "lead", np.dtype(np.int64), 2), arrays)
+        _check_arrays(tree)
+    except _UnusableError:
+        raise
+    except zipfile.BadZipFile:
+        raise _UnusableError("the trace is cut short or damaged") from None
+    except Exception as error:
+        # zipfile, NumPy and json between them raise a dozen kinds of error on broken input.
+        cause = str(error).partition("\n")[0][:200]
+        raise _UnusableError(f"the trace is damaged: {cause}") from None
+    return tree
+
+
+def _array(
+    archive: zipfile.ZipFile, name: str, dtype: np.dtype[Any], dimensions: int = 1
+) -> NDArray[Any]:
+    member = archive.getinfo(f"{name}.npy")
+    # Uncompressed, no array can be larger than the file.
+    _require(member.compress_type == zipfile.ZIP_STORED, f"its {name} are compressed")
+    with archive.open(member) as stream:
+        array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)
+        _require(not stream.read(1), f"bytes follow its {name}")
+    _require(array.dtype == dtype and array.ndim == dimensions, f"its {name} have another layout")
+    array.flags.writeable = False
+    return array
+
+
+def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    try:
+        header = json.loads(_array(archive, "header", np.dtype(np.uint8)).tobytes())
+    except ValueError:
+        header = None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise _UnusableError(_FOREIGN)
+    if (version := header.get("version")) != VERSION:
+        raise _UnusableError(f"is a trace of format {version!r}; this rankplat reads {VERSION}")
+    return header
+
+
+def _tree(header: dict[str, Any], lead: NDArray[Any], arrays: dict[str, NDArray[Any]]) -> Tree:
+    costs = PairCosts(lead, _whole(header["all_tied"]))
+    constraints = _texts(header["constraints"])
+    best = None if header["best"] is None else costs.checked(header["best"])
+    _require(best is None or np.bincount(best)[1:].all(), "its best ranking has an empty bucket")
+    return Tree(
+        *arrays.values(),
+        solver=_texts([header["solver"]])[0],
+        items=item_names(_texts(header["items"]), len(costs)),
+        costs=costs,
+        scale=_whole(header["scale"], 1, math.inf),
+        rules=_rules(header["rules"], len(costs)),
+        constraints=constraints,
+        own_rules=_texts(header["own_rules"]),
+        checks={_whole(index, 0, len(constraints) - 1): None for index in header["checks"]},
+        best=best,
+        lower_bound=_whole(header["lower_bound"]),
+        history=tuple(
+            (_seconds(seconds), _whole(cost), _whole(bound))
+            for seconds, cost, bound in header["history"]
+        ),
+        seconds=_seconds(header["seconds"]),
+    )
+
+
+def _rules(plain: dict[str, list[Any]], items: int) -> Rules:
+    """Built through the methods that check what constraints add."""
+    rules = Rules(items)
+
+    def values(rule: list[Any]) -> list[Any]:
+        rules.source = _whole(rule[0], 0, MAX_CONSTRAINTS)
+        return rule[1:]
+
+    rules.bucket_count(*values(plain["min_buckets"]))
+    rules.bucket_count(1, *values(plain["max_buckets"]))
+    for item, other, allowed in map(values, plain["pairs"]):
+        rules.relate(item, other, Relation(_whole(allowed, 0, 7)))
+    for first, last, least, most, members in map(values, plain["counts"]):
+        rules.count(members, first, last, least, most)
+    for least, most in map(values, plain["sizes"]):
+        rules.bucket_size(least, most)
+    return rules
+
+
+def _check_arrays(tree: Tree) -> None:
+    nodes, tallies, marks = tree.nodes, tree.tallies, tree.marks
+    counts = tallies["counts"]
+    _require((counts >= 0).all() and counts.sum(dtype=float) < _MAX_STEPS, "impossible totals")
+    for ids in tallies["node"], marks["node"]:
+        _require(_within(ids, 0, len(nodes) - 1), "a total or a mark belongs to no node")
+    for steps in nodes["step"], marks["step"], tallies["first_step"], tallies["last_step"]:
+        _require(_within(steps, 0, tree.steps - 1), "a step lies outside the search")
+    for costs in nodes["bound"], nodes["incumbent"], tallies["least_bound"], marks["cost"]:
+        _require(_within(costs, -NO_COST, 2**63 - 1), "a cost is out of range")
+    _require((np.diff(nodes["step"]) > 0).all(), "its nodes are out of order")
+    _require(_within(tallies["below"], 1, len(tree.items)), "a total lies too deep")
+    _require((nodes["outcome"][tallies["node"]] == Outcome.BRANCHED).all(), "a cut has children")
+    _require(np.isfinite(marks["clock"]).all(), "a time is not a number")
+    refused = counts[:, Outcome.CUT_BY_CONSTRAINT].sum()
+    _require(
+        _within(tree.refusals, 0, refused) and tree.refusals.sum(dtype=float) <= refused,
+        "impossible totals",
+    )
+    tree.check()
+
+
+def _within(values: NDArray[Any], least: int, most: int) -> bool:
+    return not values.size or bool(least <= values.min() and values.max() <= most)
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _whole(value: Any, least: float = -NO_COST, most: float = NO_COST) -> int:
+    _require(type(value) is int and least <= value <= most, f"{value!r} is out of place")
+    return int(value)
+
+
+def _seconds(value: Any) -> float:
+    _require(isinstance(value, int | float) and math.isfinite(value), "a time is not a number")
+    return float(value)
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    _require(isinstance(values, list) and all(type(each) is str for each in values), "bad names")
+    return tuple(values)

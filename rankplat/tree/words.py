@@ -1,0 +1,42 @@
+"""Numbers and tables as the texts about trees show them."""
+
+from collections.abc import Iterable, Sequence
+
+from rankplat.text import printable
+
+
+def number(cost: float | None) -> str:
+    return "none" if cost is None else str(cost) if isinstance(cost, int) else f"{cost:.12g}"
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part / max(whole, 1):.1%}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.2f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def partial_ranking(buckets: list[list[str]]) -> str:
+    return " > ".join(" = ".join(bucket) or "(empty)" for bucket in buckets) or "nothing placed"
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    """Indented lines. A head that starts with "<" aligns its column to the left."""
+    cells = [[head.removeprefix("<") for head in heads]]
+    cells += [
+        [f"{cell:,}" if isinstance(cell, int) else printable(str(cell)) for cell in row]
+        for row in rows
+    ]
+    formats = [
+        f"{'<' if head.startswith('<') else '>'}{max(map(len, column))}"
+        for head, column in zip(heads, zip(*cells, strict=True), strict=True)
+    ]
+    return ["  " + "  ".join(map(format, row, formats)).rstrip() for row in cells]
+
+
+def ends(rows: list[Sequence[object]], most: int) -> list[Sequence[object]]:
+    """The first and the last rows of a long table."""
+    if len(rows) <= most:
+        return rows
+    return [*rows[: most // 3], ["..."] + [""] * (len(rows[0]) - 1), *rows[most // 3 - most :]]
