@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankplat.kernels import Int64s
 from rankplat.kernels.trees import Outcome
@@ -35,11 +37,27 @@ class Summary:
     by_depth: Int64s
     #: Cuts by "bound" and by each constraint, the commonest first.
     reasons: dict[str, int]
-    #: The deepest nodes that hold a half, a quarter, a tenth and a twentieth of all.
-    heaviest: list[Node]
-    incumbents: list[Incumbent]
-    #: The run's own answer, followed down the tree.
-    answer: Explanation | None
+
+    @cached_property
+    def heaviest(self) -> list[Node]:
+        """The deepest nodes that hold a half, a quarter, a tenth and a twentieth of all."""
+        ids = _counted_ids(self.tree, None if self.top is None else self.top.id)
+        sizes = self.tree.sizes[ids]
+        found: dict[int, None] = {}
+        for share in _HEAVY_SHARES:
+            heavy = ids[(sizes >= share * self.nodes) & (sizes > 1)]
+            if (depths := self.tree.derived["depth"][heavy]).any():
+                found[int(heavy[depths.argmax()])] = None
+        return self.tree.describe(found)
+
+    @cached_property
+    def incumbents(self) -> list[Incumbent]:
+        return incumbents(self.tree)
+
+    @cached_property
+    def answer(self) -> Explanation | None:
+        """The run's own answer, followed down the tree."""
+        return None if self.tree.best is None else explain(self.tree)
 
     @property
     def outcomes(self) -> dict[str, int]:
@@ -153,10 +171,10 @@ class Summary:
 
     def _heavy_table(self) -> list[str]:
         rows = (
-            (str(node.id), node.size, words.share(node.size, self.nodes), _short(node))
+            (str(node.id), node.size, words.share(node.size, self.nodes), node.depth, node.decision)
             for node in self.heaviest
         )
-        return words.table(("node", "subtree", "share", "<partial ranking"), rows)
+        return words.table(("heavy node", "subtree", "share", "depth", "<decision"), rows)
 
     def _incumbent_table(self) -> list[str]:
         rows: list[Sequence[object]] = [
@@ -169,7 +187,7 @@ class Summary:
 def summarize(tree: Traced, node: int | None = None) -> Summary:
     """Counts by depth and by reason, for every search or for the subtree of one node."""
     tree = as_tree(tree)
-    ids = np.arange(len(tree)) if node is None else tree.subtree(node)
+    ids = _counted_ids(tree, node)
     tallies = tree.tallies if node is None else tree.tallies[np.isin(tree.tallies["node"], ids)]
     depths, outcomes = tree.derived["depth"], tree.nodes["outcome"][ids]
     tally_depths = depths[tallies["node"]] + tallies["below"]
@@ -186,9 +204,6 @@ def summarize(tree: Traced, node: int | None = None) -> Summary:
         not_stored=total - len(ids),
         by_depth=by_depth,
         reasons=_reasons(tree, by_depth, refused, everything=len(tallies) == len(tree.tallies)),
-        heaviest=tree.describe(_heaviest(tree, ids, total)),
-        incumbents=incumbents(tree),
-        answer=None if tree.best is None else explain(tree),
     )
 
 
@@ -215,19 +230,8 @@ def _reasons(tree: Tree, by_depth: Int64s, refused: Int64s, everything: bool) ->
     return dict((+reasons).most_common())
 
 
-def _heaviest(tree: Tree, ids: Int64s, total: int) -> list[int]:
-    sizes = tree.sizes[ids]
-    found: dict[int, None] = {}
-    for share in _HEAVY_SHARES:
-        heavy = ids[(sizes >= share * total) & (sizes > 1)]
-        if heavy.size and (depths := tree.derived["depth"][heavy]).any():
-            found[int(heavy[depths.argmax()])] = None
-    return list(found)
-
-
-def _short(node: Node) -> str:
-    text = words.partial_ranking(node.buckets)
-    return text if len(text) <= 72 else text[:69] + "..."
+def _counted_ids(tree: Tree, node: int | None) -> NDArray[np.integer[Any]]:
+    return np.arange(len(tree)) if node is None else tree.subtree(node)
 
 
 def _origin(incumbent: Incumbent) -> str:
