@@ -5,7 +5,7 @@
 // floor.
 #include "order.h"
 #include "rules.h"
-#include "search_bb.h"
+#include "search_exact.h"
 
 #include <string.h>
 

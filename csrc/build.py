@@ -12,6 +12,8 @@ SOURCE = Path("csrc")
 PUBLIC_HEADER = SOURCE / "rankplat.h"
 EXPORTED = re.compile(r"// cffi begin\n(.*?)// cffi end", re.DOTALL)
 FLAGS = ["-std=gnu11", "-O3", "-g0", "-pthread", "-fno-semantic-interposition", "-fno-wrapv"]
+# Fused multiply-adds would make the SIMD paths round differently, and so search differently.
+FLAGS += ["-ffp-contract=off", "-fno-trapping-math"]
 CALLBACKS = """
 extern "Python" void host_poll(void *);
 extern "Python" int32_t host_check(void *, const int32_t *, int32_t);

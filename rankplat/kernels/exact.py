@@ -3,6 +3,18 @@
 from rankplat.kernels._bridge import lib
 from rankplat.kernels.search import Search
 
+SUBSETS_MAX_ITEMS: int = lib.RP_SUBSETS_MAX_ITEMS
+
 
 def bb(search: Search) -> None:
     search._call(lib.rp_bb)
+
+
+def dolls(search: Search, seed: int, memory: int) -> None:
+    """Also returns, without a proof, if it would need more than `memory` bytes."""
+    search._call(lib.rp_dolls, seed % 2**64, max(1, min(memory, 2**62)))
+
+
+def subsets(search: Search) -> None:
+    """Does nothing past SUBSETS_MAX_ITEMS, or under count rules or checks in Python."""
+    search._call(lib.rp_subsets)

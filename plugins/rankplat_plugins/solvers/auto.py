@@ -2,11 +2,20 @@
 
 import rankplat as rp
 
+_SUBSETS_ITEMS = 16
+
 
 def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None:
-    costs = problem.costs
-    context.offer(costs.cut_order(costs.borda_order(), problem.min_buckets, problem.max_buckets))
-    context.run("bb")
+    few_buckets = problem.max_buckets <= 8 and problem.min_buckets > 1
+    if few_buckets:
+        context.run("dolls")
+    elif len(problem) <= _SUBSETS_ITEMS and not (
+        problem.constraint_kinds & {"counts", "check"} or context.tree.recording
+    ):
+        context.run("subsets")
+    else:
+        context.run("ils", work=10**7)
+        context.run("bb")
 
 
 @rp.hookimpl

@@ -1,0 +1,83 @@
+// A plan's set-up, and its growth from one doll to the next.
+#include "dolls.h"
+
+static void arrange(doll_plan *plan) {
+    const doll_model *model = plan->model;
+    const size_t items = (size_t)model->items;
+    for (size_t at = 0; at < items; at++) {
+        const size_t item = (size_t)plan->sequence[at];
+        plan->position[item] = (int32_t)at;
+        plan->centre[at] = (int16_t)model->centre[item];
+        plan->total_stake += (double)model->stakes[item] + 1;
+        for (size_t row = 0; row < (size_t)model->labels * items; row += items) {
+            plan->field[row + at] = model->field[row + item];
+            if (plan->prices)
+                plan->prices[row + at] = model->prices[row + item];
+        }
+    }
+}
+
+doll_plan *rp_open_plan(doll_model *model, doll_recipe recipe) {
+    rp_arena *arena = &model->arena;
+    const size_t items = (size_t)model->items, labels = (size_t)model->labels;
+    doll_plan *plan = rp_take(arena, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    plan->model = model;
+    plan->recipe = recipe;
+    plan->recipe.priced = recipe.priced && model->prices;
+    plan->sequence = rp_take_raw(arena, items, sizeof *plan->sequence);
+    plan->position = rp_take_raw(arena, items, sizeof *plan->position);
+    plan->steps = rp_take_raw(arena, (size_t)rp_plan_bytes(model, model->reach), 1);
+    plan->shifts = rp_take(arena, labels * items, (size_t)model->lane_bytes);
+    plan->own = rp_take(arena, labels * items, sizeof *plan->own);
+    plan->optima = rp_take(arena, items + 1, sizeof *plan->optima);
+    plan->inside = rp_take(arena, labels * items, sizeof *plan->inside);
+    plan->field = rp_take_raw(arena, labels * items, sizeof *plan->field);
+    if (plan->recipe.priced)
+        plan->prices = rp_take_raw(arena, labels * items, sizeof *plan->prices);
+    plan->centre = rp_take_raw(arena, items, sizeof *plan->centre);
+    plan->by_label = rp_take_raw(arena, labels + 1, sizeof *plan->by_label);
+    plan->best = rp_take_raw(arena, items, sizeof *plan->best);
+    if (arena->failed || !rp_make_sequence(model, &recipe, plan->sequence)) {
+        arena->failed = true;
+        return NULL;
+    }
+    arrange(plan);
+    return plan;
+}
+
+void rp_grow_doll(doll_plan *plan) {
+    const doll_model *model = plan->model;
+    const size_t at = (size_t)plan->size++, labels = (size_t)model->labels;
+    const size_t item = (size_t)plan->sequence[at];
+    plan->stake_share += ((double)model->stakes[item] + 1) / plan->total_stake;
+    plan->share = plan->recipe.weighed && !rp_is_last_doll(plan)
+                      ? plan->stake_share
+                      : (double)plan->size / model->items;
+    model->kernels->grow(plan);
+    int64_t *costs = plan->by_label;
+    const int64_t *own = plan->own + at * labels;
+    size_t chosen = (size_t)plan->centre[at];
+    for (size_t label = 0; model->banned && label < labels; label++)
+        costs[label] += model->banned[item * labels + label] * model->fine;
+    for (size_t label = 0; !plan->bounding && label < labels; label++)
+        if (costs[label] + own[label] < costs[chosen] + own[chosen])
+            chosen = label;
+    plan->best[at] = (int16_t)chosen;
+    plan->best_unshifted += costs[chosen];
+    plan->best_value = plan->best_unshifted + model->kernels->shift_of(plan);
+}
+
+void rp_adopt_labels(doll_plan *plan, const int16_t *labels, int64_t value) {
+    for (int32_t at = 0; at < plan->size; at++)
+        plan->best[at] = labels[at];
+    plan->best_value = value;
+    plan->best_unshifted = value - plan->model->kernels->shift_of(plan);
+}
+
+int64_t rp_doll_limit(const doll_plan *plan, int64_t cutoff) {
+    const doll_model *model = plan->model;
+    const int64_t units = -((model->problem->all_tied - cutoff) >> model->unit_shift);
+    return rp_min(units, model->ceiling) - plan->recipe.priced * model->price_offset;
+}

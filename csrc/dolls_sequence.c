@@ -1,0 +1,138 @@
+// The order in which items join the dolls. The last to join is the first to be labelled.
+#include "dolls.h"
+#include "order.h"
+
+#include <math.h>
+
+static const double GOLDEN = 0.6180339887498949, KEY_SCALE = 0x1p40;
+
+// Visits the items, sorted by centre label and then by Borda score, in a low-discrepancy order, so
+// that each doll is a miniature of the whole.
+static void spread_by_rank(const doll_model *model, const int32_t *borda, double phase,
+                           int64_t *keys, int32_t *order) {
+    for (int32_t at = 0; at < model->items; at++)
+        keys[borda[at]] = (int64_t)model->centre[borda[at]] * model->items + at;
+    rp_sort_by_key(keys, model->items, order);
+    for (int32_t at = 0; at < model->items; at++) {
+        const double turn = GOLDEN * at + phase;
+        keys[order[at]] = (int64_t)((turn - (double)(int64_t)turn) * KEY_SCALE);
+    }
+}
+
+// Light items join first. With `in_buckets`, the centre's buckets take turns in proportion.
+static void sort_by_stake(const doll_model *model, bool in_buckets, int64_t *keys,
+                          int32_t *sequence, int32_t *order, int32_t *counts) {
+    const int32_t items = model->items;
+    for (int32_t at = 0; at < items; at++)
+        keys[at] = model->stakes[sequence[at]];
+    rp_sort_by_key(keys, items, order);
+    int32_t *seen = counts + model->labels;
+    for (int32_t item = 0; item < items; item++)
+        counts[in_buckets ? model->centre[item] : 0]++;
+    for (int32_t at = 0; at < items; at++) {
+        const int32_t item = sequence[order[at]], label = in_buckets ? model->centre[item] : 0;
+        keys[item] = (int64_t)((seen[label]++ + 0.5) / counts[label] * KEY_SCALE);
+    }
+    rp_sort_by_key(keys, items, sequence);
+}
+
+enum { FEATURES = 4, LOUDEST = 120 };
+
+// What an item does to the others: its pair costs, and its pull on each across the nearest cuts.
+static void describe(const doll_model *model, int32_t item, double scale, int16_t *features) {
+    const int64_t *lead = rp_row(model->problem->lead, model->items, item);
+    const int64_t *trail = rp_row(model->problem->trail, model->items, item);
+    const int32_t own = model->centre[item];
+    for (int32_t other = 0; other < model->items; other++, features += FEATURES) {
+        const int32_t label = model->centre[other];
+        const double ahead = scale * (double)lead[other], behind = scale * (double)trail[other];
+        features[0] = (int16_t)(ahead / 4);
+        features[1] = (int16_t)(behind / 4);
+        features[2] = (int16_t)(label == own - 1 ? -behind : 0);
+        features[3] = (int16_t)(label == own + 1 ? -ahead : 0);
+        if (label == own) {
+            features[2] = (int16_t)(own + 1 < model->labels ? ahead : 0);
+            features[3] = (int16_t)(own > 0 ? behind : 0);
+        }
+    }
+}
+
+static int32_t dot(const int16_t *left, const int16_t *right, size_t length) {
+    int32_t sum = 0;
+    for (size_t at = 0; at < length; at++)
+        sum += left[at] * right[at];
+    return sum;
+}
+
+// The items' inner products after the mean is taken off. Sharing a bucket counts for much.
+static void likeness(const doll_model *model, int16_t *features, double *gram, double *means) {
+    const size_t items = (size_t)model->items, length = items * FEATURES;
+    int64_t largest = 1;
+    for (size_t at = 0; at < items * items; at++)
+        largest = rp_max(largest, rp_max(model->problem->lead[at], -model->problem->lead[at]));
+    double norm = 0, mean = 0;
+    for (size_t i = 0; i < items; i++) {
+        describe(model, (int32_t)i, LOUDEST / (double)largest, features + i * length);
+        for (size_t j = 0; j <= i; j++)
+            gram[i * items + j] = gram[j * items + i] =
+                dot(features + i * length, features + j * length, length);
+        norm += gram[i * items + i] / (double)items;
+    }
+    for (size_t i = 0; i < items; i++)
+        for (size_t j = 0; j < items; j++) {
+            gram[i * items + j] += 1.5 * norm * (model->centre[i] == model->centre[j]);
+            means[i] += gram[i * items + j] / (double)items;
+            mean += gram[i * items + j] / (double)(items * items);
+        }
+    for (size_t i = 0; i < items; i++)
+        for (size_t j = 0; j < items; j++)
+            gram[i * items + j] += mean - means[i] - means[j];
+}
+
+// Herding from both ends: each next item best cancels the drift of those before it, so that every
+// doll, and every set of labelled items, acts on the rest as the whole does.
+static void balance(const doll_model *model, rp_arena *arena, double phase, int32_t *sequence) {
+    const size_t items = (size_t)model->items;
+    int16_t *features = rp_take_raw(arena, items * items, FEATURES * sizeof *features);
+    double *gram = rp_take_raw(arena, items * items, sizeof *gram);
+    double *means = rp_take(arena, items, sizeof *means);
+    double *drifts = rp_take(arena, 2 * items, sizeof *drifts);
+    if (arena->failed)
+        return;
+    likeness(model, features, gram, means);
+    for (size_t step = 0; step < items; step++) {
+        double *drift = drifts + step % 2 * items, least = INFINITY;
+        size_t chosen = 0;
+        for (size_t item = 0; item < items; item++) {
+            const double after = 2 * drift[item] + phase * gram[item * items + item];
+            if (after < least) {
+                least = after;
+                chosen = item;
+            }
+        }
+        for (size_t item = 0; item < items; item++)
+            drift[item] += gram[chosen * items + item];
+        drifts[chosen] = drifts[items + chosen] = INFINITY;
+        sequence[step % 2 ? step / 2 : items - 1 - step / 2] = (int32_t)chosen;
+    }
+}
+
+bool rp_make_sequence(const doll_model *model, const doll_recipe *recipe, int32_t *sequence) {
+    const size_t items = (size_t)model->items;
+    rp_arena arena = {0};
+    int64_t *keys = rp_take_raw(&arena, items, sizeof *keys);
+    int32_t *order = rp_take_raw(&arena, items, sizeof *order);
+    int32_t *counts = rp_take(&arena, 2 * (size_t)model->labels, sizeof *counts);
+    arena.failed = arena.failed || !rp_borda_order(model->problem, sequence);
+    if (!arena.failed && recipe->sequence == BY_BALANCE) {
+        balance(model, &arena, recipe->phase, sequence);
+    } else if (!arena.failed) {
+        spread_by_rank(model, sequence, recipe->phase, keys, order);
+        rp_sort_by_key(keys, model->items, sequence);
+        if (recipe->sequence != BY_RANK)
+            sort_by_stake(model, recipe->sequence == BY_STAKE_IN_BUCKET, keys, sequence, order,
+                          counts);
+    }
+    rp_release(&arena);
+    return !arena.failed;
+}
