@@ -7,17 +7,16 @@ from typing import Any
 from rankplat import readers
 from rankplat.cli.output import note
 from rankplat.model.profile import Profile
+from rankplat.readers.options import CELLS, JUDGES
+
+_TABLE_OPTIONS = (
+    *("cells", "judges", "long", "columns", "missing"),
+    *("header", "separator", "sheet", "encoding"),
+)
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading")
-    group.add_argument(
-        "--cells",
-        choices=("ranks", "scores", "items"),
-        help="ranks: smaller is better; scores: larger is better; items: names, best first",
-    )
-    group.add_argument("--judges", choices=("rows", "columns"), help="where each judge is")
-    group.add_argument("--long", metavar="JUDGE,ITEM,RANK", help="the columns of a long table")
+    group = _table_flags(parser)
     group.add_argument("--weights", metavar="COLUMN", help="how much each judge counts")
     group.add_argument(
         "--unranked",
@@ -25,7 +24,6 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         default="ignore",
         help="what a judge left out says nothing (default), or is tied last",
     )
-    _add_table_flags(group)
 
 
 def add_group_flag(parser: argparse.ArgumentParser) -> None:
@@ -33,28 +31,27 @@ def add_group_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def add_list_flags(parser: argparse.ArgumentParser) -> None:
-    _add_table_flags(parser.add_argument_group("reading"))
+    _table_flags(parser)
 
 
-def _add_table_flags(group: argparse._ArgumentGroup) -> None:
-    group.add_argument(
-        "--columns",
-        metavar="A,B",
-        help="read only these: names, patterns (Q1_*), positions (10-15)",
-    )
-    group.add_argument(
-        "--missing",
-        action="append",
-        default=[],
-        metavar="WORD",
-        help="another word for an empty cell; may be repeated",
-    )
+def _table_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("reading", "needed only where a file is ambiguous")
+    add = group.add_argument
+    add("--cells", choices=CELLS, help="smallest is best, largest is best, or names in order")
+    add("--judges", choices=JUDGES, help="where each ranking is")
+    add("--long", metavar="JUDGE,ITEM,RANK", help="the columns of a long table")
+    add("--columns", metavar="A,B", help="only these: names, patterns (Q1_*), positions (10-15)")
+    add("--missing", action="append", metavar="WORD", help="marks a gap; may be repeated")
+    add("--header", type=int, metavar="LINE", help="the header's line, or 0 for none")
+    add("--separator", metavar="CHAR", help="a character, tab or space")
+    add("--sheet", metavar="NAME", help="a workbook's sheet, by name or position")
+    add("--encoding", metavar="NAME", help="if not UTF-8, marked UTF-16 or Windows-1252")
+    return group
 
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `rankplat.read`."""
-    names = "cells", "judges", "long", "columns", "weights", "missing", "unranked"
-    return {name: getattr(arguments, name) for name in names}
+    return {name: getattr(arguments, name) for name in (*_TABLE_OPTIONS, "weights", "unranked")}
 
 
 def read_profile(path: str, arguments: argparse.Namespace) -> Profile:
@@ -71,6 +68,6 @@ def read_groups(path: str, arguments: argparse.Namespace) -> dict[str, Profile]:
 
 
 def read_lists(paths: Sequence[str], arguments: argparse.Namespace) -> readers.Lists:
-    lists = readers.read_lists(paths, columns=arguments.columns, missing=arguments.missing)
+    lists = readers.read_lists(paths, **{name: getattr(arguments, name) for name in _TABLE_OPTIONS})
     note(lists.reading)
     return lists

@@ -1,34 +1,25 @@
-"""Files to Profiles and lists, and back."""
+"""Files to Profiles and lists, and back.
 
-import csv
-import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+A file becomes tidy text (`source`), then a `Table` under its `header`. `layouts` hands that to the
+reader for its layout, and each of those gives `Votes`.
+"""
+
+from collections.abc import Iterable
 from typing import Any
-
-import numpy as np
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike
 from rankplat.model.profile import Profile, Unranked
 from rankplat.model.ranking import Ranking
-from rankplat.readers.examples import example_text
+from rankplat.model.result import Result
+from rankplat.readers import source
+from rankplat.readers.layouts import file_votes
+from rankplat.readers.lists import Lists, lists_in
+from rankplat.readers.options import Column, Columns, Layout, as_list
+from rankplat.readers.typed import parse_ranking
+from rankplat.readers.votes import as_groups, as_profile
 
-
-class Lists(dict[str, list[str]]):
-    """Object names, best first, by the name of their list. Repeats are left in."""
-
-    #: One line on how the files were read.
-    reading = ""
-
-
-def _lines(path: PathLike) -> list[str]:
-    if str(path).startswith("example:"):
-        return example_text(str(path)[8:]).splitlines()
-    try:
-        return Path(path).read_text("utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+__all__ = ["Lists", "example", "parse_ranking", "read", "read_groups", "read_lists", "write"]
 
 
 def read(
@@ -36,92 +27,75 @@ def read(
     *,
     cells: str | None = None,
     judges: str | None = None,
-    long: str | Sequence[str] | None = None,
-    columns: str | Sequence[str | int] | None = None,
-    weights: str | int | None = None,
-    missing: str | Iterable[str] = (),
+    long: Columns | None = None,
+    columns: Columns | None = None,
+    weights: Column | None = None,
+    missing: Column | Iterable[Column] | None = (),
     unranked: Unranked = "ignore",
+    header: int | None = None,
+    separator: str | None = None,
+    sheet: Column | None = None,
+    encoding: str | None = None,
 ) -> Profile:
-    lines = _lines(path)
-    if Path(path).suffix in (".soc", ".soi", ".toc", ".toi"):
-        return _preflib(lines, unranked, f"{path}: PrefLib")
-    header, *rows = csv.reader(lines)
-    first = sum(name in ("nurse", "hospital", "diner") for name in header)
-    names = header[first:]
-    matrix = np.array(
-        [[c if c not in ("", "NA") else "nan" for c in r[first:]] for r in rows], float
+    """The rankings in a table, a workbook, a PrefLib file or lines like `a > b = c`.
+
+    `path` may be gzipped, "-" for standard input, or "example:NAME". The options are needed only
+    where the file is ambiguous, and the Profile's `reading` says how it was read.
+
+    `cells` is "ranks" (smallest is best), "scores" (largest is best) or "items" (names in order).
+    `judges` is "rows" or "columns". `long` names the judge, item and rank columns of a long table.
+    `columns` keeps only some, by name, pattern or position from 1. `header` is a line, or 0.
+    """
+    name = source.name_of(path)
+    layout = Layout(
+        cells=cells or ("scores" if name == source.EXAMPLE + "ratings" else None),
+        judges=judges,
+        long=long,
+        columns=columns,
+        weights=weights,
+        missing=missing,
+        header=header,
+        separator=separator,
+        sheet=sheet,
+        encoding=encoding,
     )
-    counts = None
-    if (weights := weights or "Wk") in names:
-        counts = matrix[:, names.index(str(weights))]
-        matrix = np.delete(matrix, names.index(str(weights)), 1)
-        names.remove(str(weights))
-    sign = -1 if cells == "scores" or str(path) == "example:ratings" else 1
-    b = Profile(sign * matrix).ballots
-    return Profile.from_ballots(
-        names, b.starts, b.entries, b.levels, counts, unranked=unranked, reading=f"{path}: a table"
-    )
+    with source.blaming(source.shown(name)):
+        return as_profile(file_votes(name, layout), name, unranked)
 
 
-def _preflib(lines: list[str], unranked: Unranked, reading: str) -> Profile:
-    if lines[0].startswith("#"):
-        names = [s.split(":", 1)[1].strip() for s in lines if s.startswith("# ALTERNATIVE NAME")]
-        orders = [s for s in lines if s and s[0] != "#"]
-    else:
-        names = [s.split(",", 1)[1].strip() for s in lines[1 : int(lines[0]) + 1]]
-        orders = lines[len(names) + 2 :]
-    starts, entries, ranks, counts = [0], [], [], []
-    for order in orders:
-        count, *buckets = re.findall(r"\{[^}]*\}|\d+", order)
-        for level, bucket in enumerate(buckets):
-            for item in re.findall(r"\d+", bucket):
-                entries.append(int(item) - 1)
-                ranks.append(level)
-        starts.append(len(entries))
-        counts.append(int(count))
-    names = [s if names.count(s) == 1 else f"{s} ({k})" for k, s in enumerate(names, 1)]
-    return Profile.from_ballots(
-        names, starts, entries, ranks, counts, unranked=unranked, reading=reading
-    )
+def read_groups(
+    path: PathLike, by: Column, *, unranked: Unranked = "ignore", **options: Any
+) -> dict[str, Profile]:
+    """A Profile for each label in the column `by`, all with the same items. Options as in `read`."""
+    name = source.name_of(path)
+    if by is None:
+        raise InputError("name the column of groups with --by")
+    layout = Layout(groups=by, **options)
+    with source.blaming(source.shown(name)):
+        votes = file_votes(name, layout)
+        return as_groups(votes, as_profile(votes, name, unranked))
 
 
-def read_groups(path: PathLike, by: str | int, **options: Any) -> dict[str, Profile]:
-    """A Profile for each label in the column `by`, all with the same items."""
-    whole = read(path, **options)
-    labels = np.array([row[str(by)] for row in csv.DictReader(_lines(path))])
-    groups = {}
-    for label in dict.fromkeys(labels.tolist()):
-        b = Profile(whole.ranks[labels == label]).ballots
-        groups[label] = Profile.from_ballots(
-            whole.items, b.starts, b.entries, b.levels, reading=whole.reading
-        )
-    return groups
-
-
-def read_lists(
-    paths: PathLike | Iterable[PathLike],
-    *,
-    columns: str | Sequence[str | int] | None = None,
-    missing: str | Iterable[str] = (),
-) -> Lists:
-    files = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    lists = Lists()
-    for path in files:
-        if len(files) > 1:
-            lists[Path(path).stem] = [line.split()[0].strip('"') for line in _lines(path)[1:]]
-            continue
-        for name, *objects in zip(*csv.reader(_lines(path)), strict=True):
-            lists[name] = [name for name in objects if name]
-    lists.reading = f"{len(lists)} lists"
-    return lists
+def read_lists(paths: PathLike | Iterable[PathLike], **options: Any) -> Lists:
+    """Ranked lists: one in each column, in each file or in each sheet. Options as in `read`."""
+    names = [source.name_of(path) for path in as_list(paths)]
+    if not names:
+        raise InputError("name at least one file of lists")
+    return lists_in(names, Layout(**options))
 
 
 def example(name: str) -> Any:
-    """A simulated Profile (triage, supervisor, ratings) or simulated Lists (genes)."""
-    return (read_lists if name == "genes" else read)(f"example:{name}")
+    """A simulated Profile ("triage", "supervisor", "ratings") or simulated Lists ("genes")."""
+    return (read_lists if name == "genes" else read)(f"{source.EXAMPLE}{name}")
 
 
-def parse_ranking(text: str, items: Iterable[object] | None = None) -> Ranking:
-    """`a > b = c` as a Ranking. Those of `items` that the text leaves out are unplaced."""
-    buckets = [[name.strip() for name in bucket.split("=")] for bucket in text.split(">")]
-    return Ranking.from_buckets(buckets, items)
+def write(
+    data: Profile | Result | Ranking, path: PathLike, inputs: Iterable[PathLike] = ()
+) -> None:
+    """Saves rankings as .csv, .soc, .soi, .toc or .toi, whole or not at all.
+
+    It refuses to replace the file that `data` was read from, or any of `inputs`.
+    """
+    from rankplat.readers.writing import write_file
+
+    write_file(data, path, inputs)

@@ -1,0 +1,224 @@
+"""Tells a table's titles and header rows from its body."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankplat.errors import InputError
+from rankplat.kernels import Int64s
+from rankplat.readers import vocabulary
+from rankplat.readers.options import Layout
+from rankplat.readers.table import NUMBER, TEXT, Table, brief, repeated
+from rankplat.text import counted
+
+#: The header is among this many first rows.
+_TOP = 30
+_SAMPLE = 200
+_SURVEY_MARK = '{"ImportId"'
+# How often a first row of data may share no word with the rest before we ask.
+_DOUBT = 0.25
+_ASK = "use --header with the header's line number, or --header 0 if there is none"
+
+
+def take_header(table: Table, layout: Layout) -> None:
+    """Moves the header rows out of the cells, and drops what is above them."""
+    first, end = (
+        _stated(table, layout.header) if layout.header is not None else _find(table, layout)
+    )
+    table.header_rows = [table.texts(row) for row in table.cells[first:end]]
+    if first:
+        table.notes.append(f"skipped {counted(first, 'line')} of title")
+    if end - first != 1:
+        table.notes.append(counted(end - first, "header row") if end > first else "no header")
+    header_length = int(table.lengths[end - 1]) if end > first else 0
+    table.keep_rows(slice(end, None))
+    if not table.height:
+        raise InputError("has a header but no rankings")
+    if table.header_rows:
+        _align_row_names(table, header_length)
+        table.titles = min(table.header_rows, key=lambda row: -len({*row} - {""}))
+
+
+def _stated(table: Table, line: int) -> tuple[int, int]:
+    if line == 0:
+        return 0, 0
+    if line not in table.lines.tolist()[: int(min(line, table.height))]:
+        raise InputError(f"no row begins on line {line}, which --header names")
+    row = int(np.searchsorted(table.lines, line))
+    return row, row + 1
+
+
+def _align_row_names(table: Table, header_length: int) -> None:
+    """R's write.table puts no title over its row names."""
+    if header_length == table.width - 1 and table.lengths.min() == table.width:
+        names = table.cells[:, 0]
+        textual = (table.kinds[names] == TEXT).any()
+        if table.cells[:, -1].any() and (textual or counts_up(table, 0)):
+            table.header_rows = [["", *row[:-1]] for row in table.header_rows]
+
+
+def counts_up(table: Table, column: int, first_row: int = 0) -> bool:
+    """Whether the column numbers its rows from 0 or 1."""
+    values = table.words.values[table.cells[first_row:, column]]
+    return values.size > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def is_survey(table: Table) -> bool:
+    return any(row[0].startswith(_SURVEY_MARK) for row in table.header_rows)
+
+
+def _find(table: Table, layout: Layout) -> tuple[int, int]:
+    """The header's first row, and the body's."""
+    if vocabulary.is_written(table.texts(table.cells[0, :3])):
+        return 0, 1
+    for row, corner in enumerate(table.texts(table.cells[:_TOP, 0])):
+        if corner.startswith(_SURVEY_MARK):
+            return max(row - 2, 0), row + 1
+    tail = slice(max(table.height // 2, table.height - _SAMPLE), None)
+    texts, numbers = table.census(tail)
+    numeric = [at for at in range(table.width) if numbers[at] >= max(texts[at], 1)]
+    if not numeric:
+        if table.height == 1 < table.width and layout.cells != "items":
+            raise InputError(f"has one row, which may be a header without rankings; {_ASK}")
+        return _over_names(table)
+    width = int(_reaches(table, tail).max())
+    found = _over_numbers(table, numeric, width, layout.columns is not None)
+    first, end = found
+    if first < end or first == table.height:
+        return found
+    if (table.kinds[table.cells[first, numeric]] != NUMBER).all() and len(numeric) * 2 <= width:
+        return _over_names(table)
+    return first, first + _has_corner(table, first)
+
+
+def _reaches(table: Table, rows: slice) -> Int64s:
+    """How far each row goes before it has only blanks."""
+    reaches: Int64s
+    reaches = table.width - (table.cells[rows, ::-1] != 0).argmax(axis=1)
+    return reaches
+
+
+def _over_numbers(table: Table, numeric: list[int], width: int, chosen: bool) -> tuple[int, int]:
+    """The header is the first wide run of rows that have words where the body has numbers."""
+    top = table.cells[:_TOP]
+    kinds = table.kinds[top[:, numeric]]
+    numbers = (kinds == NUMBER).sum(axis=1)
+    wordy = ((kinds == TEXT).sum(axis=1) > numbers).tolist()
+    reaches = np.minimum(_reaches(table, slice(_TOP)), width).tolist()
+    alone = ((top != 0).sum(axis=1) == 1) & (top[:, 0] != 0) & (table.kinds[top[:, 0]] != NUMBER)
+    titles = (alone & (width > 1)).tolist()
+    candidates = [row for row in range(len(top)) if wordy[row] and not titles[row]]
+    first = max(candidates, key=reaches.__getitem__, default=None)
+    if first is None or any(reaches[r] >= reaches[first] and numbers[r] for r in range(first)):
+        start = titles.index(False) if False in titles else 0
+        return (start, start + 1) if start in candidates else (start, start)
+    end = first + 1
+    while end < len(top) - 1 and wordy[end] and not numbers[end]:
+        names = table.texts(top[end - 1, numeric])
+        too_wide = table.lengths[end - 1] > max(width, table.lengths[end])
+        if too_wide:
+            first = end
+        elif are_names(names) and not chosen and not _are_codes(names):
+            break
+        end += 1
+    # A survey's question stands over only the first of its answers.
+    above = first > 0 and wordy[first - 1] and not are_names(table.texts(top[first]))
+    return first - (above and not titles[first - 1]), end
+
+
+def _has_corner(table: Table, row: int) -> bool:
+    """A row of numbers is a header if its first cell is the title of a column of labels."""
+    corner = table.words[table.cells[row, 0]]
+    if row + 1 == table.height or not vocabulary.role(corner):
+        return False
+    labels = table.kinds[table.cells[row + 1 :, 0]] == TEXT
+    return bool(corner or labels.all() or counts_up(table, 0, row + 1))
+
+
+def _over_names(table: Table) -> tuple[int, int]:
+    """Titles and headers are the first rows, whose words do not come up again."""
+    top = table.cells[:_TOP]
+    filled = (top != 0).sum(axis=1).tolist()
+    if table.width == 1:
+        known = [row for row, name in enumerate(table.texts(top[:5, 0])) if vocabulary.role(name)]
+        return (known[0], known[0] + 1) if known and known[0] + 1 < table.height else (0, 0)
+    uses = np.bincount(table.cells.ravel(), minlength=len(table.words))
+    usual = max(2, int(np.sort(filled)[len(filled) // 2]))
+    first = 0
+    while first < len(top) - 1:
+        names = table.texts(top[first])
+        if (
+            sum(vocabulary.place(name) is not None for name in names[:_TOP] if not name.isdigit())
+            > 1
+        ):
+            _check_single(table, first, uses)
+            return first, first + 1
+        if not _is_apart(table, first, uses):
+            break
+        if filled[first] >= usual - (not names[0]) and repeated([*filter(None, names)]) is None:
+            _check_likely(table, first, uses)
+            return first, first + 1
+        first += 1
+    # Without a header, a short first row may well be a ballot.
+    start = next((row for row in range(first) if filled[row] > 1), first)
+    return start, start
+
+
+def _is_apart(table: Table, row: int, uses: Int64s) -> bool:
+    cells = table.cells[row]
+    words = cells[table.kinds[cells] >= TEXT]
+    here = np.bincount(words, minlength=1)[words]
+    return bool(words.size and (uses[words] == here).all())
+
+
+def _check_likely(table: Table, row: int, uses: Int64s) -> None:
+    """Asks where rows of data also tend to share no word with the others."""
+    names = table.texts(table.cells[row])
+    below = table.cells[row + 1 : row + 1 + _TOP]
+    chance = float((uses[below] == 1).mean(axis=0)[table.cells[row] != 0].prod())
+    known = any(map(vocabulary.role, filter(None, names))) or vocabulary.shared_role(names)
+    if chance > _DOUBT and not known and not all(name.isdigit() for name in names[1:]):
+        raise InputError(f"line {table.lines[row]} may be a header or a ranking; {_ASK}")
+    # A row with one name throughout is where lists in columns agree.
+    if repeated(table.texts(below[0][below[0] != 0])) is None:
+        _check_single(table, row, uses)
+
+
+def _check_single(table: Table, row: int, uses: Int64s) -> None:
+    """Refuses a second row of titles, whose words would otherwise become items."""
+    second, below = table.cells[row + 1], table.cells[row + 2 : row + 2 + _TOP]
+    if len(below) > 2 and _is_apart(table, row + 1, uses):
+        never_new = (uses[below] > 1).all(axis=0) & (table.kinds[second] == TEXT)
+        if never_new.sum() > 1:
+            raise InputError(
+                f"line {table.lines[row + 1]} shares no name with the other rows; give the number "
+                "of the header's last line with --header"
+            )
+
+
+def are_names(names: Sequence[str]) -> bool:
+    return all(names) and repeated(names) is None
+
+
+def _are_codes(names: Sequence[str]) -> bool:
+    """As in Q4_1 and Q4_2, which a survey explains in its next row."""
+    return sum("_" in name and name.rpartition("_")[2].isdigit() for name in names) * 2 > len(names)
+
+
+def column_names(table: Table, columns: Sequence[int]) -> list[str]:
+    """What the header calls these columns, without a question that all of them repeat."""
+    if not table.header_rows:
+        return [str(number) for number in range(1, len(columns) + 1)]
+    rows = [[row[at] for at in columns] for row in table.header_rows]
+    usable = [row for row in rows if are_names(row) and not row[0].startswith(_SURVEY_MARK)]
+    if not usable:
+        titles = [table.title(at) for at in columns]
+        if "" in titles:
+            raise InputError(f"{table.named(columns[titles.index('')])} has no name in the header")
+        raise InputError(f"two columns are named {brief(repeated(titles) or '')}")
+    if len(rows) == 1:
+        return usable[0]
+    names = usable[-1] if is_survey(table) or _are_codes(usable[0]) else usable[0]
+    question, dash, _ = os.path.commonprefix(names).rpartition(" - ")
+    return [name.removeprefix(question + dash) for name in names]

@@ -1,0 +1,92 @@
+"""Tables with one row for each judge and item."""
+
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rankplat.errors import InputError
+from rankplat.readers import scale
+from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
+from rankplat.readers.options import Layout
+from rankplat.readers.orderings import note_gaps
+from rankplat.readers.table import VAGUE, Table
+from rankplat.readers.votes import Indices, Votes, numbered, starts_of
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+def long_columns(table: Table, columns: list[int], layout: Layout) -> list[int]:
+    """The judge, item and rank columns as stated, or as titled. Empty for another layout."""
+    if layout.long is not None:
+        chosen = table.select(layout.long)
+        if len(chosen) != 3:
+            raise InputError(f"--long takes three columns, JUDGE,ITEM,RANK, not {len(chosen)}")
+        return chosen
+    if layout.judges is not None or layout.cells == "items" or len(columns) > 20:
+        return []
+    roles = [table.role(column) if table.title(column) else "" for column in columns]
+    judge = "judge" if "judge" in roles else "id"
+    value = "rank" if "rank" in roles and layout.cells != "scores" else "score"
+    value = value if value in roles else "rank"
+    if any(roles.count(role) != 1 for role in (judge, "item", value)):
+        return []
+    chosen = [columns[roles.index(role)] for role in (judge, "item", value)]
+    judges = table.cells[:, chosen[0]]
+    return chosen if np.bincount(judges).max() > 1 else []
+
+
+def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
+    judge, item, rank = chosen
+    table.require(judge, table.cells[:, judge] != 0, "the judge")
+    table.require(max(chosen), table.lengths > max(chosen), "the cell")
+    named = (table.kinds >= VAGUE)[table.cells[:, item]]
+    note_gaps(table, table.cells[~named, item])
+    items, entries = numbered(table.words, table.cells[named, item])
+    values = _values(table, rank, len(items), layout)[named]
+    table.notes.insert(0, f"long: {', '.join(map(table.named, chosen))} as judge, item, value")
+    present = np.zeros(len(table.words), np.bool_)
+    present[table.cells[:, judge]] = True
+    judge_of = (np.cumsum(present, dtype=np.int32) - 1)[table.cells[:, judge]]
+    names = np.flatnonzero(present).astype(np.int32)
+    ranked = ~np.isnan(values)
+    owners = judge_of[named][ranked]
+    order = np.argsort(owners, kind="stable")
+    starts = starts_of(np.bincount(owners, minlength=names.size))
+    votes = Votes(items, starts, entries[ranked][order], values[ranked][order], table.notes)
+    votes.names, votes.words = names, table.words
+    extra = with_titled_weights(table, extra, [at for at in range(table.width) if at not in chosen])
+    votes.weights = _per_judge(table, extra.weights, row_weights(table, extra.weights), judge_of)
+    votes.groups = _per_judge(table, extra.groups, row_groups(table, extra.groups), judge_of)
+    return votes
+
+
+def _values(table: Table, column: int, items: int, layout: Layout) -> NDArray[np.float64]:
+    if layout.cells == "items":
+        cells = "ranks"
+    else:
+        cells = layout.cells or ("scores" if table.role(column) == "score" else "ranks")
+    values = table.numbers([column], "a score" if cells == "scores" else "a rank")
+    table.check_thousands([column])
+    if layout.cells is None and cells == "ranks" and table.role(column) != "rank":
+        scale.check_ranks(table, [column], values, items, "")
+    elif layout.cells is None and cells == "ranks" and (values < 0).any():
+        scale.check_ranks(table, [column], values, max(items, table.height), ", or --missing")
+    table.notes.insert(0, scale.MEANING[cells].replace("cells", "values"))
+    return -values[:, 0] if cells == "scores" else values[:, 0]
+
+
+def _per_judge(
+    table: Table, column: int | None, by_row: Array | None, judge_of: Indices
+) -> Array | None:
+    """Each judge's value in a column, on which all of that judge's rows must agree."""
+    if column is None or by_row is None:
+        return None
+    by_judge = by_row[: judge_of.max() + 1].copy()
+    by_judge[judge_of[::-1]] = by_row[::-1]
+    differs = by_judge[judge_of] != by_row
+    if differs.any():
+        raise InputError(
+            f"{table.at(int(differs.argmax()), column)}: differs from the same judge's other rows"
+        )
+    return cast(Array, by_judge)

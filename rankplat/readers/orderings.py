@@ -1,0 +1,135 @@
+"""Tables in which each judge lists item names, best first."""
+
+import numpy as np
+
+from rankplat.errors import InputError
+from rankplat.kernels import Int32s
+from rankplat.readers import vocabulary
+from rankplat.readers.header import counts_up
+from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
+from rankplat.readers.options import Layout
+from rankplat.readers.table import VAGUE, Table, listed
+from rankplat.readers.votes import Votes, numbered, starts_of
+
+_SAMPLE = 200
+
+
+def read_orderings(table: Table, columns: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
+    columns = [column for column in columns if table.cells[:, column].any()]
+    places = _by_place(table, columns) if layout.judges != "columns" else []
+    kept = columns
+    if layout.columns is None:
+        extra = with_titled_weights(table, extra, columns)
+        columns = [column for column in columns if column != extra.weights]
+        kept = places or _without_labels(table, columns, layout)
+        table.skip([column for column in columns if column not in kept])
+    elif len(places) == len(columns):
+        kept = places
+    if not kept:
+        raise InputError("has no column of item names")
+    cells = table.block(kept)
+    judges = layout.judges or ("rows" if places else _orientation(table, kept, cells))
+    table.notes[:0] = [f"judges in {judges}", "cells are item names, best first"]
+    if judges == "columns":
+        extra.require_rows()
+        cells = cells.T
+    named = (table.kinds >= VAGUE)[cells]
+    note_gaps(table, cells[~named])
+    items, entries = numbered(table.words, cells[named])
+    positions = np.broadcast_to(np.arange(cells.shape[1], dtype=np.int32), cells.shape)[named]
+    starts = starts_of(np.count_nonzero(named, axis=1))
+    votes = Votes(items, starts, entries, positions, table.notes, words=table.words)
+    votes.weights, votes.groups = row_weights(table, extra.weights), row_groups(table, extra.groups)
+    if judges == "rows" and columns[0] not in kept:
+        votes.names = table.cells[:, columns[0]]
+    return votes
+
+
+def note_gaps(table: Table, gaps: Int32s) -> None:
+    """Says which words were not taken for names, since one of them might have been meant as one."""
+    if words := numbered(table.words, gaps[gaps != 0])[0]:
+        table.notes.append(f"read {listed(list(map(repr, words)))} as missing")
+
+
+def _by_place(table: Table, columns: list[int]) -> list[int]:
+    """The columns with titles like "Choice 1" and "Choice 2", in that order."""
+    places = {
+        at: place for at in columns if (place := vocabulary.place(table.title(at))) is not None
+    }
+    others = [at for at in columns if at not in places]
+    if len(places) < 2 or _shared(table, others, list(places)):
+        return []
+    if len(set(places.values())) < len(places):
+        raise InputError("has the choices of several questions; pick one with --columns")
+    return sorted(places, key=places.__getitem__)
+
+
+def _shared(table: Table, these: list[int], those: list[int]) -> bool:
+    """Whether a name that is not a number stands in both sets of columns."""
+    seen = np.zeros(len(table.words), np.bool_)
+    seen[table.cells[:, these]] = True
+    seen &= (table.kinds >= VAGUE) & np.isnan(table.words.values)
+    return bool(seen.any() and seen[table.cells[:, those]].any())
+
+
+def lone_columns(table: Table, columns: list[int]) -> list[int]:
+    """Those that share no name with another."""
+    cells = table.block(columns)
+    lowest, highest = np.zeros((2, len(table.words)), np.int32)
+    for at in range(len(columns)):
+        highest[cells[:, at]] = at
+        lowest[cells[:, -1 - at]] = len(columns) - 1 - at
+    shared = (lowest != highest) & (table.kinds >= VAGUE)
+    return [column for at, column in enumerate(columns) if not shared[cells[:, at]].any()]
+
+
+def _without_labels(table: Table, columns: list[int], layout: Layout) -> list[int]:
+    texts, numbers = table.census()
+    lone = lone_columns(table, columns)
+    labels = set()
+    for at in columns:
+        numeric = numbers[at] > texts[at]
+        if table.role(at) in ("id", "judge", "note", "rank") and (at in lone or numeric):
+            if table.title(at) or at == columns[0]:
+                labels.add(at)
+        elif numeric and any(texts):
+            if not counts_up(table, at):
+                raise InputError(
+                    f"{table.named(at)} has numbers among names; name it with --weights, pick "
+                    "the others with --columns, or give a long table's columns with --long"
+                )
+            labels.add(at)
+        elif at in lone and len(lone) < len(columns) and layout.judges != "columns":
+            distinct = len(set(table.cells[:, at].tolist()))
+            if at == columns[0] and distinct == table.height > 2:
+                labels.add(at)
+            elif table.titles or (at == columns[0] and distinct == table.height > 1):
+                raise InputError(
+                    f"{table.named(at)} shares no name with the other columns; "
+                    "name those that hold the rankings with --columns"
+                )
+    return [column for column in columns if column not in labels]
+
+
+def repeat_share(table: Table, cells: Int32s) -> float:
+    """The share of the first rows' names that the same row had already."""
+    ordered = np.sort(cells[:_SAMPLE], axis=1)
+    named = table.kinds[ordered] >= VAGUE
+    repeats = named[:, 1:] & (ordered[:, 1:] == ordered[:, :-1])
+    return float(repeats.sum() / max(named.sum(), 1))
+
+
+def _orientation(table: Table, columns: list[int], cells: Int32s) -> str:
+    """A judge names an item once, whereas the judges repeat each other."""
+    in_rows, in_columns = repeat_share(table, cells), repeat_share(table, cells.T[:20])
+    if vocabulary.shared_role([table.title(at) for at in columns]) == "judge":
+        return "columns"
+    if len(columns) == 1:
+        raise InputError(
+            "has one name in each row; write rankings as a > b = c, or give --separator or --judges"
+        )
+    if in_rows == in_columns == 0 and table.titles and table.height > 1:
+        raise InputError(
+            "either the rows or the columns may be the judges; say which with --judges"
+        )
+    return "columns" if in_columns * 2 < in_rows else "rows"

@@ -1,0 +1,121 @@
+"""A path as bytes, and bytes as tidy UTF-8."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from rankplat.errors import InputError
+from rankplat.limits import MAX_FILE_BYTES
+
+EXAMPLE = "example:"
+TOO_LARGE = f"holds more than the {MAX_FILE_BYTES >> 20} MB that can be read"
+_GZIP = b"\x1f\x8b"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CHUNK = 2**22
+
+
+def name_of(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected a file name, not a {type(path).__name__}")
+    return os.fsdecode(path)
+
+
+def shown(name: str) -> str:
+    if name.startswith(EXAMPLE):
+        return f"{name} (simulated)"
+    return "standard input" if name == "-" else name
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Puts a file's or a sheet's name before any complaint."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+def load(name: str) -> bytes:
+    """The content of a file, an example or standard input, unzipped."""
+    if name.startswith(EXAMPLE):
+        from rankplat.readers.examples import example_text
+
+        return example_text(name.removeprefix(EXAMPLE)).encode()
+    try:
+        data = _within_limit(sys.stdin.buffer) if name == "-" else _file_bytes(name)
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+    return _unzipped(data) if data.startswith(_GZIP) else data
+
+
+def _file_bytes(name: str) -> bytes:
+    if "\0" in name:
+        raise InputError("is not a file name")
+    with open(os.path.expanduser(name), "rb") as stream:
+        if os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
+            raise InputError(TOO_LARGE)
+        return _within_limit(stream)
+
+
+def _within_limit(stream: IO[bytes]) -> bytes:
+    chunks, size = [], 0
+    while chunk := stream.read(_CHUNK):
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > MAX_FILE_BYTES:
+            raise InputError(TOO_LARGE)
+    return b"".join(chunks)
+
+
+def _unzipped(data: bytes) -> bytes:
+    import gzip
+    import io
+    import zlib
+
+    try:
+        return _within_limit(io.BufferedReader(gzip.GzipFile(fileobj=io.BytesIO(data))))
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"is a damaged gzip file: {error}") from None
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(_WORKBOOKS)
+
+
+def plain_text(data: bytes, encoding: str | None = None) -> bytes:
+    """UTF-8 with line feeds, which is what the parsers take."""
+    if encoding is not None or not data.isascii():
+        data = tidy(_decoded(data, encoding)).encode(errors="replace")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.count(b"\0", 0, 1000) * 8 > len(data[:1000]):
+        raise InputError("is not text; if it is UTF-16 without a mark, use --encoding utf-16-le")
+    if not data or data.isspace():
+        raise InputError("is empty")
+    return data
+
+
+def _decoded(data: bytes, encoding: str | None) -> str:
+    if encoding is None:
+        from bs4.dammit import UnicodeDammit
+
+        # A byte-order mark counts first. Latin-1 is last because it takes any bytes.
+        return (
+            UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+        )
+    try:
+        return data.decode(str(encoding))
+    except (LookupError, ValueError) as error:
+        raise InputError(f"cannot be read as {encoding}: {error}") from None
+
+
+def tidy(text: str) -> str:
+    """Names that look the same become the same: one form of accents, and no invisible spaces."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    visible = re.sub("[\u200b\u2060\ufeff]", "", text)
+    return unicodedata.normalize("NFC", re.sub("[\xa0\u2007\u2009\u202f\u3000]", " ", visible))

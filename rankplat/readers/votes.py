@@ -1,0 +1,136 @@
+"""What every format is read into, on its way to a Profile."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rankplat.errors import InputError
+from rankplat.kernels import Int32s
+from rankplat.kernels.parsing import Words, best_mentions
+from rankplat.limits import MAX_ITEMS
+from rankplat.model.numbers import Floats
+from rankplat.model.profile import Profile, Unranked
+from rankplat.readers import source
+from rankplat.readers.table import brief, listed, shortened
+from rankplat.readers.vocabulary import unescaped
+from rankplat.text import counted, printable
+
+Indices = NDArray[np.integer[Any]]
+#: The file that each Profile came from, so that `write` never replaces it.
+ORIGINS: WeakKeyDictionary[Profile, str] = WeakKeyDictionary()
+
+
+@dataclass(repr=False, eq=False)
+class Votes:
+    """Judge k gave `entries[starts[k]:starts[k + 1]]` those values; smaller is better."""
+
+    items: list[str]
+    starts: Indices
+    entries: Indices
+    values: NDArray[Any]
+    #: The parts of the reading line.
+    notes: list[str]
+    weights: Floats | None = None
+    #: The judges' names and their groups, as text or as numbers of `words`.
+    names: list[str] | Int32s | None = None
+    groups: Int32s | None = None
+    words: Words | None = None
+
+
+def starts_of(lengths: Indices) -> Indices:
+    return np.concatenate(([0], np.cumsum(lengths)))
+
+
+def numbered(words: Words, mentions: Int32s) -> tuple[list[str], Int32s]:
+    """The distinct names among these words, in the order of the file, and each mention's index."""
+    used = np.zeros(len(words), np.bool_)
+    used[mentions] = True
+    names = [unescaped(name) for name in words.texts(np.flatnonzero(used))]
+    return names, (np.cumsum(used, dtype=np.int32) - 1)[mentions]
+
+
+def check_item_count(count: int) -> None:
+    if count > MAX_ITEMS:
+        raise InputError(
+            f"has {count:,} items, more than the {MAX_ITEMS:,} that can be ranked; "
+            "for long lists, use topk"
+        )
+
+
+def check_names(items: list[str]) -> None:
+    """Refuses names that are probably slips, each of which would silently become an item."""
+    check_item_count(len(items))
+    spellings: dict[str, str] = {}
+    for name in items:
+        other = spellings.setdefault(" ".join(name.casefold().split()), name)
+        if other != name:
+            raise InputError(
+                f"has both {brief(other)} and {brief(name)}; spell them alike, or use "
+                "--cells items if they are two items"
+            )
+    for name in items:
+        for mark in ",;|:<>=~":
+            if mark in name and name.rpartition(mark)[2].strip(" {}[]()").casefold() in spellings:
+                raise InputError(
+                    f"{brief(name)} looks like more than one name; write rankings as a > b = c, "
+                    "give --separator, or use --cells items if it is one item"
+                )
+
+
+def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
+    check_item_count(len(votes.items))
+    starts, entries, values = votes.starts, votes.entries, votes.values
+    notes = list(votes.notes)
+    best = best_mentions(starts, entries, values)
+    if repeats := best.size - int(np.count_nonzero(best)):
+        starts, entries, values = starts_of(best)[starts], entries[best], values[best]
+        notes.append(f"{counted(repeats, 'repeat')} of an item dropped for its best place")
+    rankings = starts.size - 1
+    if entries.size < rankings * len(votes.items):
+        notes.append(f"unranked items {'tied last' if unranked == 'last' else 'ignored'}")
+    names = listed([shortened(item, 24) for item in votes.items[:4]])
+    size = f"{counted(rankings, 'ranking')} of {counted(len(votes.items), 'item')} ({names})"
+    reading = printable(f"{source.shown(name)}: {'; '.join([size, *notes])}")
+    profile = Profile.from_ballots(
+        votes.items, starts, entries, values, votes.weights, unranked=unranked, reading=reading
+    )
+    ORIGINS[profile] = os.path.abspath(os.path.expanduser(name))
+    return profile
+
+
+def as_groups(votes: Votes, whole: Profile) -> dict[str, Profile]:
+    """The judges of `whole`, by their group."""
+    assert votes.words is not None
+    assert votes.groups is not None
+    labels, group_of = numbered(votes.words, votes.groups)
+    ballots, groups = whole.ballots, {}
+    judges = np.argsort(group_of, kind="stable")
+    members = np.split(judges, np.cumsum(np.bincount(group_of))[:-1])
+    for label, chosen in zip(labels, members, strict=True):
+        if not whole.weights[chosen].any():
+            raise InputError(f"all weights are zero in the group {brief(label)}")
+        starts, mentions = gathered(ballots.starts, chosen)
+        groups[label] = Profile.from_ballots(
+            whole.items,
+            starts,
+            ballots.entries[mentions],
+            ballots.levels[mentions],
+            whole.weights[chosen],
+            unranked=whole.unranked,
+            reading=whole.reading,
+        )
+        ORIGINS[groups[label]] = ORIGINS[whole]
+    return groups
+
+
+def gathered(starts: Indices, rows: Indices) -> tuple[Indices, Indices]:
+    """For these rows of a ragged array: their new starts, and where their elements were."""
+    lengths = starts[rows + 1] - starts[rows]
+    new_starts = starts_of(lengths)
+    return new_starts, np.arange(new_starts[-1]) + np.repeat(
+        starts[rows] - new_starts[:-1], lengths
+    )

@@ -1,0 +1,136 @@
+"""Profiles and results as CSV or PrefLib files that read back the same."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from rankplat.errors import InputError
+from rankplat.files import PathLike, check_output, write_whole
+from rankplat.limits import MAX_CELLS
+from rankplat.model.profile import Profile
+from rankplat.model.ranking import Ranking
+from rankplat.model.result import Result
+from rankplat.readers import source, vocabulary
+from rankplat.readers.options import as_list
+from rankplat.readers.preflib import TYPES
+from rankplat.readers.table import brief
+from rankplat.readers.votes import ORIGINS
+from rankplat.text import csv_text, printable
+
+#: A judge's buckets, best first, as item indices.
+Order = tuple[tuple[int, ...], ...]
+
+
+def write_file(
+    data: Profile | Result | Ranking, path: PathLike, inputs: Iterable[PathLike]
+) -> None:
+    name = source.name_of(path)
+    read = data.problem.profile if isinstance(data, Result) else data
+    inputs = [source.name_of(old) for old in as_list(inputs)]
+    inputs += [ORIGINS[read]] if isinstance(read, Profile) and read in ORIGINS else []
+    check_output(name, inputs)
+    with source.blaming(name):
+        suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1][1:]
+        if suffix != "csv" and suffix not in TYPES:
+            raise InputError(
+                f"the name must end in .csv, .{', .'.join(TYPES)}, or one of those and .gz"
+            )
+        profile = _as_profile(data)
+        _check_names(profile.items)
+        if suffix != "csv":
+            text = _preflib(profile, os.path.basename(name), suffix)
+        else:
+            text = _matrix(profile) if isinstance(data, Profile) else _buckets(profile)
+    content = text.encode()
+    if name.lower().endswith(".gz"):
+        import gzip
+
+        content = gzip.compress(content, mtime=0)
+    write_whole(name, content, inputs)
+
+
+def _as_profile(data: Profile | Result | Ranking) -> Profile:
+    if isinstance(data, Profile):
+        return data
+    if isinstance(data, Ranking):
+        return Profile([np.where(data.ranks > 0, data.ranks, np.nan)], data.items)
+    if not isinstance(data, Result):
+        raise InputError(
+            f"only a Profile, a Result or a Ranking can be written, not {type(data).__name__}"
+        )
+    if data.ranks is None:
+        raise InputError(f"the result is {data.status} and has no ranking to write")
+    return Profile([data.ranks], data.items)
+
+
+def _check_names(items: Iterable[str]) -> None:
+    for name in items:
+        changed = name != source.tidy(vocabulary.unescaped(name)).strip()
+        if not name or changed or any(c in "\0\n\r" or "\ud800" <= c <= "\udfff" for c in name):
+            raise InputError(f"the item name {brief(name)} would not read back the same")
+
+
+def _orders(profile: Profile) -> Iterator[Order]:
+    ballots = profile.ballots
+    entries, levels = ballots.entries.tolist(), ballots.levels.tolist()
+    everything = set(range(len(profile.items)))
+    for start, end in pairwise(ballots.starts.tolist()):
+        buckets = groupby(range(start, end), levels.__getitem__)
+        order = tuple(tuple(sorted(entries[at] for at in bucket)) for _, bucket in buckets)
+        if profile.unranked == "last" and end - start < len(everything):
+            order += (tuple(sorted(everything.difference(entries[start:end]))),)
+        yield order
+
+
+def _matrix(profile: Profile) -> str:
+    if len(profile) * (len(profile.items) + 1) >= MAX_CELLS:
+        raise InputError(f"the table would have over {MAX_CELLS:,} cells; write a .toi file")
+    numerals = np.array(["", *map(str, range(1, len(profile.items) + 1))], object)
+    rows = numerals[np.nan_to_num(profile.ranks).astype(np.int32)].tolist()
+    weights = map(_weight, profile.weights.tolist())
+    body = (f"{weight},{','.join(row)}\r\n" for weight, row in zip(weights, rows, strict=True))
+    return csv_text([[vocabulary.WRITTEN_CORNER, *profile.items]]) + "".join(body)
+
+
+def _weight(weight: float) -> str:
+    """A trailing zero keeps 1.234 from looking like a thousand and more."""
+    text = repr(weight).removesuffix(".0")
+    return text + "0" * (text[-4:-3] == "." and "e" not in text)
+
+
+def _buckets(profile: Profile) -> str:
+    numbers = np.nan_to_num(profile.ranks[0]).astype(int).tolist()
+    rows = zip(profile.items, (number or "" for number in numbers), strict=True)
+    return csv_text([vocabulary.WRITTEN_RANKING, *rows])
+
+
+def _preflib(profile: Profile, name: str, kind: str) -> str:
+    if (profile.weights % 1).any() or profile.weights.sum() > 2**53:
+        raise InputError("PrefLib counts whole voters, and these weights do not; write a .csv file")
+    counts: Counter[Order] = Counter()
+    for order, weight in zip(_orders(profile), profile.weights.tolist(), strict=True):
+        counts[order] += int(weight)
+    tied = any(len(bucket) > 1 for order in counts for bucket in order)
+    partial = any(sum(map(len, order)) < len(profile.items) for order in counts)
+    if (tied and kind[0] == "s") or (partial and kind[2] == "c"):
+        needed = f"{'t' if tied else 's'}o{'i' if partial else 'c'}"
+        raise InputError(f"these rankings have ties or gaps that .{kind} forbids; use .{needed}")
+    header = {
+        "FILE NAME": printable(name),
+        "DATA TYPE": kind,
+        "NUMBER ALTERNATIVES": len(profile.items),
+        "NUMBER VOTERS": counts.total(),
+        "NUMBER UNIQUE ORDERS": len(counts),
+        **{f"ALTERNATIVE NAME {number}": item for number, item in enumerate(profile.items, 1)},
+    }
+    lines = [f"# {key}: {value}" for key, value in header.items()]
+    lines += [f"{count}: {','.join(map(_bucket, order))}" for order, count in counts.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _bucket(items: tuple[int, ...]) -> str:
+    numbers = ",".join(str(item + 1) for item in items)
+    return numbers if len(items) == 1 else f"{{{numbers}}}"
