@@ -13,6 +13,7 @@ from rankplat.limits import MAX_CELLS, MAX_LINES
 
 # Offsets are 32-bit, and the parsers step just past the end.
 _MAX_TEXT = 2**31 - 16
+_Arrays = dict[str, NDArray[Any]]
 _C_TYPES = {"uint8": "uint8_t", "int32": "int32_t", "float64": "double"}
 
 
@@ -70,7 +71,7 @@ def split_cells(text: bytes, separators: bytes) -> Cells:
     """A space among the separators stands for any run of blanks. Empty rows are left out."""
     text, separators = _exact_bytes(text), _exact_bytes(separators)
     rows, cells = _room(text, separators.replace(b" ", b" \t"))
-    room = {
+    room: _Arrays = {
         "starts": np.empty(rows + 1, np.int32),
         "lines": np.empty(rows, np.int32),
         "cells": np.empty(cells, np.int32),
@@ -99,7 +100,7 @@ def parse_orders(text: bytes, lines_before: int = 0) -> Orders:
     """Lines such as `3: 1,{2,4}` or `3,1,{2,4}`. Empty lines and comments are skipped."""
     text = _exact_bytes(text)
     rows, entries = _room(text, b",:")
-    room = {
+    room: _Arrays = {
         "starts": np.empty(rows + 1, np.int32),
         "lines": np.empty(rows, np.int32),
         "entries": np.empty(entries, np.int32),
@@ -137,7 +138,7 @@ def best_mentions(starts: ArrayLike, entries: ArrayLike, values: ArrayLike) -> N
             bounds.size - 1,
             pointer("int32_t", bounds),
             pointer("int32_t", listed),
-            pointer("double", np.require(values, np.float64, "CA"), listed.size),
+            pointer("double", np.require(values, np.float64, ["C", "A"]), listed.size),
             pointer("uint8_t", best),
         )
     )
@@ -162,7 +163,7 @@ def _room(text: bytes, separators: bytes) -> tuple[int, int]:
     return rows, cells
 
 
-def _struct(name: str, arrays: dict[str, NDArray[Any]]) -> Any:
+def _struct(name: str, arrays: _Arrays) -> Any:
     """It points into the arrays, which the caller keeps."""
     fields = {key: pointer(_C_TYPES[array.dtype.name], array) for key, array in arrays.items()}
     return ffi.new(f"{name} *", fields)

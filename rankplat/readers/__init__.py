@@ -66,7 +66,7 @@ def read(
 def read_groups(
     path: PathLike, by: Column, *, unranked: Unranked = "ignore", **options: Any
 ) -> dict[str, Profile]:
-    """A Profile for each label in the column `by`, all with the same items. Options as in `read`."""
+    """A Profile for each label in the column `by`, with the same items. Options as in `read`."""
     name = source.name_of(path)
     if by is None:
         raise InputError("name the column of groups with --by")
@@ -85,8 +85,11 @@ def read_lists(paths: PathLike | Iterable[PathLike], **options: Any) -> Lists:
 
 
 def example(name: str) -> Any:
-    """A simulated Profile ("triage", "supervisor", "ratings") or simulated Lists ("genes")."""
-    return (read_lists if name == "genes" else read)(f"{source.EXAMPLE}{name}")
+    """A simulated Profile ("triage", "supervisor", "ratings"), or Lists for `topk`.
+
+    The Lists are "genes", which is simulated, and "table1" and "universum" from the top-k paper.
+    """
+    return (read_lists if name in ("genes", *source.PUBLISHED) else read)(f"{source.EXAMPLE}{name}")
 
 
 def write(

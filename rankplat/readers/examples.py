@@ -1,13 +1,14 @@
-"""Small simulated data sets, so that a first command needs no file."""
+"""Small data sets, simulated or from the top-k paper, so that a first command needs no file."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 
 from rankplat.errors import InputError
+from rankplat.readers.paper_lists import table1, universum
 from rankplat.text import csv_text, suggest
 
-Rows = list[list[object]]
+Rows = Sequence[Sequence[object]]
 
 _CASES = [f"case {number:02}" for number in range(1, 26)]
 # 1 is the most urgent of the four codes.
@@ -34,7 +35,7 @@ def _on_scale(value: float, top: int) -> int:
 
 
 def _triage(random: Random) -> Rows:
-    rows: Rows = [["nurse", "hospital", *_CASES]]
+    rows: list[list[object]] = [["nurse", "hospital", *_CASES]]
     for nurse in range(1, 31):
         south = nurse > 15
         codes = [
@@ -50,7 +51,7 @@ def _supervisor(_: Random) -> Rows:
 
 
 def _ratings(random: Random) -> Rows:
-    rows: Rows = [["diner", *_DISHES]]
+    rows: list[list[object]] = [["diner", *_DISHES]]
     for diner in range(1, 21):
         stars = [_on_scale(mean + _noise(random, 0.5), 5) for mean in _DISHES.values()]
         rows.append([f"diner {diner:02}", *(n if random.random() < 0.85 else "" for n in stars)])
@@ -70,4 +71,6 @@ _EXAMPLES: dict[str, Callable[[Random], Rows]] = {
     "supervisor": _supervisor,
     "ratings": _ratings,
     "genes": _genes,
+    "table1": lambda _: table1(),
+    "universum": lambda _: universum(),
 }

@@ -1,6 +1,5 @@
 """Tells a table's titles and header rows from its body."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -94,9 +93,7 @@ def _find(table: Table, layout: Layout) -> tuple[int, int]:
 
 def _reaches(table: Table, rows: slice) -> Int64s:
     """How far each row goes before it has only blanks."""
-    reaches: Int64s
-    reaches = table.width - (table.cells[rows, ::-1] != 0).argmax(axis=1)
-    return reaches
+    return np.asarray(table.width - (table.cells[rows, ::-1] != 0).argmax(axis=1))
 
 
 def _over_numbers(table: Table, numeric: list[int], width: int, chosen: bool) -> tuple[int, int]:
@@ -220,5 +217,6 @@ def column_names(table: Table, columns: Sequence[int]) -> list[str]:
     if len(rows) == 1:
         return usable[0]
     names = usable[-1] if is_survey(table) or _are_codes(usable[0]) else usable[0]
-    question, dash, _ = os.path.commonprefix(names).rpartition(" - ")
-    return [name.removeprefix(question + dash) for name in names]
+    question = names[0].rpartition(" - ")[0] + " - "
+    shared = all(name.startswith(question) for name in names)
+    return [name.removeprefix(question) for name in names] if shared else names

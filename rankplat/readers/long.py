@@ -25,7 +25,7 @@ def long_columns(table: Table, columns: list[int], layout: Layout) -> list[int]:
         return chosen
     if layout.judges is not None or layout.cells == "items" or len(columns) > 20:
         return []
-    roles = [table.role(column) if table.title(column) else "" for column in columns]
+    roles: list[str] = [table.role(column) if table.title(column) else "" for column in columns]
     judge = "judge" if "judge" in roles else "id"
     value = "rank" if "rank" in roles and layout.cells != "scores" else "score"
     value = value if value in roles else "rank"

@@ -77,7 +77,8 @@ def _labels_and_numbers(
 ) -> tuple[list[int], list[int]]:
     """A column with a few words among numbers counts as numbers, so that the words are refused."""
     texts, numbers = table.census()
-    labels, numeric = [], []
+    labels: list[int] = []
+    numeric: list[int] = []
     for column in columns:
         if numbers[column] and not texts[column]:
             numeric.append(column)
@@ -144,6 +145,7 @@ def _without_bookkeeping(
     kept = [at for at in numeric if at not in aside]
     if not kept:
         raise InputError("has no column of ranks")
+    table.notes += [f"{table.named(at)} is an item" for at in sorted(titled - aside)]
     if table.height > 3 and len(kept) > 2 and layout.judges != "columns":
         _check_edges(table, kept, without(aside))
     return kept, with_titled_weights(table, extra, sorted(aside))
@@ -204,12 +206,12 @@ def _orientation(table: Table, label: int | None, numeric: list[int], values: Fl
 def _check_first_row(table: Table, values: Floats) -> None:
     """Items named by rising numbers that the other rows do not use."""
     first, rest = values[0], values[1:]
-    if len(rest) > 1 and first.size > 1 and (np.diff(first) > 0).all():
-        if not (rest <= first[0]).any() or not (rest >= first[-1]).any():
-            raise InputError(
-                f"line {table.lines[0]} may be a header or a ranking; use --header "
-                f"{table.lines[0]} or --header 0, with --cells"
-            )
+    rising = len(rest) > 1 and first.size > 1 and (np.diff(first) > 0).all()
+    if rising and not ((rest <= first[0]).any() and (rest >= first[-1]).any()):
+        raise InputError(
+            f"line {table.lines[0]} may be a header or a ranking; use --header "
+            f"{table.lines[0]} or --header 0, with --cells"
+        )
 
 
 def _check_meaning(

@@ -11,6 +11,8 @@ from rankplat.errors import InputError
 from rankplat.limits import MAX_FILE_BYTES
 
 EXAMPLE = "example:"
+#: The examples that are not simulated.
+PUBLISHED = "table1", "universum"
 TOO_LARGE = f"holds more than the {MAX_FILE_BYTES >> 20} MB that can be read"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -24,7 +26,7 @@ def name_of(path: object) -> str:
 
 
 def shown(name: str) -> str:
-    if name.startswith(EXAMPLE):
+    if name.startswith(EXAMPLE) and name.removeprefix(EXAMPLE) not in PUBLISHED:
         return f"{name} (simulated)"
     return "standard input" if name == "-" else name
 

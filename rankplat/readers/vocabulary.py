@@ -7,7 +7,8 @@ Role = Literal["id", "judge", "item", "rank", "score", "weight", "note", ""]
 
 #: Gaps in any cell.
 MISSING = frozenset(
-    ["na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "-", "--", "–", "—", ".", "?", "undervote", "overvote", "$undervote", "$overvote", "skipped"]
+    {"na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "-", "--", "\u2013", "\u2014", ".", "?"}
+    | {"undervote", "overvote", "$undervote", "$overvote", "skipped"}
 )
 #: Gaps among numbers, and possible names elsewhere.
 MISSING_NUMBER = frozenset(("none", "nil", "missing", "unranked", "not ranked", "nr", "blank"))
@@ -32,7 +33,10 @@ _WORDS: dict[Role, str] = {
     "note": "group hospital site precinct comment note remark date email",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth"),
+    *("sixth", "seventh", "eighth", "ninth", "tenth"),
+)
 
 
 def role(title: str) -> Role:

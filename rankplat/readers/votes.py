@@ -41,7 +41,7 @@ class Votes:
     words: Words | None = None
 
 
-def starts_of(lengths: Indices) -> Indices:
+def starts_of(lengths: Indices | NDArray[np.bool_]) -> Indices:
     return np.concatenate(([0], np.cumsum(lengths)))
 
 

@@ -6,9 +6,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from rankplat.errors import InputError
 from rankplat.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS
@@ -21,7 +20,7 @@ def sheet_texts(data: bytes, wanted: Column | None) -> dict[str, bytes]:
     """The sheet asked for, or else every visible one that holds something. A line is a row."""
     with _library_errors():
         stream = _checked_archive(data) if data.startswith(b"PK") else io.BytesIO(data)
-        book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(stream)
         names = [
             sheet.name
             for sheet in book.sheets_metadata
@@ -29,7 +28,7 @@ def sheet_texts(data: bytes, wanted: Column | None) -> dict[str, bytes]:
             and (wanted is not None or sheet.visible == SheetVisibleEnum.Visible)
         ]
         texts = {
-            name: _as_csv(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+            name: _as_csv(book.get_sheet_by_name(name, load_merged_cells=False))
             for name in (names if wanted is None else [_chosen(names, str(wanted))])
         }
     if filled := {name: text for name, text in texts.items() if text.strip(b'", \n')}:
@@ -83,7 +82,8 @@ def _check_extent(xml: bytes) -> None:
         )
 
 
-def _as_csv(rows: list[list[Any]]) -> bytes:
+def _as_csv(sheet: CalamineSheet) -> bytes:
+    rows = sheet.to_python(skip_empty_area=False)
     output = io.StringIO()
     csv.writer(output, lineterminator="\n").writerows(map(_cell_text, row) for row in rows)
     return tidy(output.getvalue()).encode()

@@ -95,7 +95,7 @@ REFUSED = [
     ("7,8,9\n1,2,3\n2,3,1", {"cells": "ranks"}, "--header"),
     ("a,b,c,n\n1,2,3,40\n2,3,1,17", {}, "--weights"),
     ("a,b,c,n\n1,2,3,1\n2,3,1,2\n3,2,1,1\n1,3,2,3", {}, "--weights"),
-    ("a,b,c,count\n1,3,3,2\n2,2,2,1\n1,1,4,1", {}, "--weights"),
+    ("a,b,c,count\n1,3,3,3\n4,4,2,4\n1,1,4,2", {}, "--weights"),
     ("q,a,b,c,d\n1,1,1,2,3\n2,2,3,1,1\n3,3,2,1,1\n4,1,3,2,2", {}, "--columns"),
     ("x,a,b,c\nAnn,1,2,2\nBob,2,1,1", {}, "--judges"),
     ("a,b,c\n1,2,3\n1,2,3,1", {}, "line 3, column 4: the row is longer"),
