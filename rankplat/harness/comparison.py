@@ -1,0 +1,161 @@
+"""The runs of a comparison, and the figures drawn from them."""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from statistics import fmean, geometric_mean
+from typing import Any, ClassVar, TypeVar
+
+from rankplat.harness.log import Row
+from rankplat.harness.measures import Measure, interval, measure, standard_error
+from rankplat.host.access import render
+
+_Item = TypeVar("_Item")
+_MAX_SOLVERS_FOR_ALL_PAIRS = 5
+_MAX_LOG_RATIO = 700
+
+
+class Comparison:
+    """`runs`, `summary`, `groups`, `cases` and `differences` are records for `pandas.DataFrame`.
+
+    Every mean and count is over all of a solver's runs, those that failed included.
+    """
+
+    view_kind: ClassVar[str] = "comparison"
+
+    def __init__(
+        self,
+        runs: list[Row],
+        title: str = "Solver comparison",
+        notes: Sequence[str] = (),
+        ran: int = 0,
+    ) -> None:
+        self.runs, self.title, self.notes = runs, title, list(notes)
+        #: How many runs were made now, and not taken from the log.
+        self.ran = ran
+
+    @cached_property
+    def measures(self) -> dict[str, list[Measure]]:
+        """By solver."""
+        cases = _grouped(self.runs, _case)
+        slowest = {case: max(row["seconds"] for row in rows) for case, rows in cases.items()}
+        measures = (measure(row, slowest[_case(row)]) for row in self.runs)
+        return _grouped(measures, lambda each: each.row["solver"])
+
+    @cached_property
+    def summary(self) -> list[Row]:
+        return [{"solver": solver, **_totals(runs)} for solver, runs in self.measures.items()]
+
+    @cached_property
+    def groups(self) -> list[Row]:
+        """One record for each solver on each group of instances under each set of constraints."""
+        records = self._totals_by("table", "group", "constraints")
+        return [record for record in records if record["group"] is not None]
+
+    @cached_property
+    def cases(self) -> list[Row]:
+        """One record for each solver on each instance under each set of constraints."""
+        return self._totals_by("instance", "constraints", "items", "best_cost")
+
+    @cached_property
+    def differences(self) -> list[Row]:
+        """Each solver against each earlier one, or against the first if there are many."""
+        pairs = list(itertools.combinations(self.measures, 2))
+        if len(self.measures) > _MAX_SOLVERS_FOR_ALL_PAIRS:
+            pairs = pairs[: len(self.measures) - 1]
+        return [record for pair in pairs if (record := self._difference(*pair))]
+
+    @cached_property
+    def failures(self) -> list[Measure]:
+        return [each for runs in self.measures.values() for each in runs if each.failed]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `rankplat compare --json` prints it."""
+        named = ("instance", "constraints", "solver", "seed", "reason")
+        return {
+            "title": self.title,
+            "runs": len(self.runs),
+            "ran": self.ran,
+            **{key: getattr(self, key) for key in ("summary", "groups", "differences", "notes")},
+            "failures": [
+                {"status": each.outcome, **{key: each.row[key] for key in named}}
+                for each in self.failures
+            ],
+        }
+
+    def __repr__(self) -> str:
+        return str(render(self, renderer="tables"))
+
+    def _repr_html_(self) -> str:
+        from rankplat.drawing import notebook_frame
+
+        return notebook_frame(str(render(self, renderer="report")), 700)
+
+    def _totals_by(self, *keys: str) -> list[Row]:
+        return [
+            {**dict(zip(keys, values, strict=True)), "solver": solver, **_totals(runs)}
+            for solver, measures in self.measures.items()
+            for values, runs in _grouped(
+                measures, lambda each: tuple(each.row[key] for key in keys)
+            ).items()
+        ]
+
+    def _difference(self, baseline: str, solver: str) -> Row | None:
+        theirs = {(_case(each.row), each.row["seed"]): each for each in self.measures[baseline]}
+        pairs = [
+            (each, other)
+            for each in self.measures[solver]
+            if (other := theirs.get((_case(each.row), each.row["seed"])))
+        ]
+        if not pairs:
+            return None
+        # Runs on one instance are not independent, so each instance counts once.
+        unit = "instance" if len({each.row["instance"] for each, _ in pairs}) > 1 else "seed"
+        units = _grouped(pairs, lambda pair: pair[0].row[unit]).values()
+        gaps = [fmean([each.gap - other.gap for each, other in runs]) for runs in units]
+        logs = [fmean([math.log(a.seconds / b.seconds) for a, b in runs]) for runs in units]
+        ratios = [None if x is None else math.exp(min(x, _MAX_LOG_RATIO)) for x in interval(logs)]
+        return {
+            "solver": solver,
+            "baseline": baseline,
+            "unit": unit,
+            "units": len(units),
+            "better": sum(each.gap < other.gap for each, other in pairs),
+            "equal": sum(each.gap == other.gap for each, other in pairs),
+            "worse": sum(each.gap > other.gap for each, other in pairs),
+            **dict(zip(("gap", "gap_low", "gap_high"), interval(gaps), strict=True)),
+            **dict(zip(("time_ratio", "time_ratio_low", "time_ratio_high"), ratios, strict=True)),
+        }
+
+
+def _totals(runs: list[Measure]) -> Row:
+    by_instance = _grouped(runs, lambda each: each.row["instance"]).values()
+    # A mean over the answered runs alone would flatter a solver that fails on the hard ones.
+    complete = all(each.row["tau_x"] is not None for each in runs)
+    taus = [fmean([each.row["tau_x"] for each in own]) for own in by_instance] if complete else []
+    return {
+        "runs": len(runs),
+        "proved": sum(each.proved_at < math.inf for each in runs),
+        "best": sum(each.gap == 0 for each in runs),
+        "failed": sum(each.failed for each in runs),
+        "mean_gap": fmean([each.gap for each in runs]),
+        "worst_gap": max(each.gap for each in runs),
+        "typical_seconds": geometric_mean([each.seconds for each in runs]),
+        "mean_seconds": fmean([each.seconds for each in runs]),
+        "tau_x": fmean(taus) if taus else None,
+        "tau_x_error": standard_error(taus),
+        "outcomes": dict(Counter(each.outcome for each in runs)),
+    }
+
+
+def _case(row: Row) -> tuple[Any, ...]:
+    return row["instance"], row["constraints"]
+
+
+def _grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> dict[Any, list[_Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)

@@ -1,0 +1,281 @@
+"""`compare`: plans the runs, skips those that are logged, and records the rest."""
+
+import functools
+import math
+import queue
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rankplat.errors import InputError
+from rankplat.files import PathLike, check_output
+from rankplat.harness.comparison import Comparison
+from rankplat.harness.executors import DaskExecutor, Executor, LocalExecutor
+from rankplat.harness.identity import digest
+from rankplat.harness.job import Budget, Job, Outcome
+from rankplat.harness.log import NAME, Log, Row, cross_checked, identity
+from rankplat.harness.plan import (
+    Case,
+    ConstraintSets,
+    Instance,
+    Solvers,
+    Variant,
+    cases_of,
+    instances_of,
+    plain_problem,
+    variants_of,
+)
+from rankplat.harness.scoring import score
+from rankplat.harness.shipping import Parcel, pack_solver
+from rankplat.harness.suite import is_suite, read_suite
+from rankplat.host.access import render
+from rankplat.host.registry import registry
+from rankplat.progress import ProgressLine
+from rankplat.solving.inputs import usable_threads, whole_number
+
+DEFAULT_SOLVERS = ("auto", "ils", "quick", "decor")
+DEFAULT_SECONDS = 10.0
+MAX_RUNS = 1_000_000
+_REPORTS = {
+    "report.html": "report",
+    "summary.csv": "tables",
+    "tables.tex": "tables",
+    "runs.csv": "runs",
+}
+_WAKE_SECONDS = 0.25
+
+
+class Run(NamedTuple):
+    case: Case
+    variant: Variant
+    #: The part of its row that is known beforehand.
+    planned: Row
+    #: What the solver would have to do for this case and cannot.
+    lacks: str
+
+
+def compare(
+    instances: Any,
+    buckets: Any = None,
+    *,
+    solvers: Solvers | None = None,
+    constraints: ConstraintSets | None = None,
+    seeds: int | None = None,
+    time_limit: float | None = None,
+    work_limit: int | None = None,
+    threads: int | None = None,
+    grace: float | None = None,
+    memory_limit: float | None = None,
+    title: str | None = None,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    retry: bool = False,
+    reading: Mapping[str, Any] | None = None,
+    report: bool = True,
+    progress: bool = True,
+) -> Comparison:
+    """Runs every solver on every instance, bucket count and set of constraints, `seeds` times.
+
+    `instances` is a suite, or files, Profiles or Problems: one, a list, or a mapping by name.
+    Arguments that are given override a suite's. With `out`, the log and the report go to that
+    folder, and a second call runs only what is missing or changed; `retry` adds what failed.
+    `time_limit` is 10 s unless a limit is given. A run is killed `grace` seconds after it.
+    `memory_limit` is in GB for each worker. `reading` holds keywords for `rankplat.read`.
+    """
+    given = {"buckets": buckets, "solvers": solvers, "constraints": constraints, "seeds": seeds}
+    given |= {"time_limit": time_limit, "work_limit": work_limit, "threads": threads}
+    given |= {"grace": grace, "memory_limit": memory_limit, "title": title}
+    settings = _settings(instances, given, dict(reading or {}))
+    budget = _budget(settings)
+    if workers is not None and scheduler is not None:
+        raise InputError("a cluster has its own workers; give workers or a scheduler, not both")
+    width = max(1, usable_threads(None) // budget.threads)
+    width = width if workers is None else whole_number(workers, "workers", 1)
+    runs, notes = _plan(settings, budget)
+    parcels = _solver_parcels(runs)
+    inputs = [each.path for each in settings["instances"] if each.path is not None]
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        for name in (NAME, *_REPORTS) if folder.is_dir() else ():
+            check_output(folder / name, inputs)
+        log = stack.enter_context(Log(folder))
+        logged = {identity(row): row for row in log.rows}
+        due = [run for run in runs if _is_due(run, logged, parcels, retry)]
+        if due:
+            executor = LocalExecutor(width) if scheduler is None else DaskExecutor(scheduler)
+            with closing(executor), ProgressLine(progress) as line:
+                outcomes = _outcomes(due, budget, parcels, executor, line, len(runs))
+                _record(outcomes, parcels, log)
+        logged = {identity(row): row for row in log.rows}
+        rows = cross_checked((logged[identity(run.planned)] | run.planned for run in runs), log.rows)
+        heading = str(settings.get("title", "Solver comparison"))
+        comparison = Comparison(rows, heading, notes, ran=len(due))
+        for name, renderer in _REPORTS.items() if report and out is not None else ():
+            render(comparison, folder / name, renderer=renderer)
+    return comparison
+
+
+def _settings(instances: Any, given: dict[str, Any], reading: dict[str, Any]) -> dict[str, Any]:
+    given = {key: value for key, value in given.items() if value is not None}
+    if isinstance(instances, list | tuple) and any(map(is_suite, instances)):
+        if len(instances) > 1:
+            raise InputError("give one suite, or files of rankings, not both")
+        (instances,) = instances
+    if not is_suite(instances):
+        return given | {"instances": instances_of(instances, reading)}
+    suite = read_suite(instances, reading)
+    overridden: dict[str, Any] = dict.fromkeys(given.keys() & {"buckets", "constraints", "solvers"})
+    listed = [replace(instance, **overridden) for instance in suite["instances"]]
+    return suite | given | {"instances": instances_of(listed, reading)}
+
+
+def _budget(settings: dict[str, Any]) -> Budget:
+    def positive(key: str, default: float) -> float:
+        value = settings.get(key, default)
+        if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:
+            raise InputError(f"the {key.replace('_', ' ')} must be a number above 0, not {value!r}")
+        return float(value)
+
+    work = settings.get("work_limit")
+    seconds = positive("time_limit", DEFAULT_SECONDS if work is None else math.inf)
+    memory = positive("memory_limit", math.inf)
+    return Budget(
+        time_limit=None if math.isinf(seconds) else seconds,
+        work_limit=None if work is None else whole_number(work, "the work limit", 1),
+        threads=usable_threads(settings.get("threads", 1)),
+        grace=positive("grace", 2.0 if math.isinf(seconds) else 2 + seconds / 10),
+        memory=None if math.isinf(memory) else max(1, int(min(memory, 1e9) * 1e9)),
+    )
+
+
+def _plan(settings: dict[str, Any], budget: Budget) -> tuple[list[Run], list[str]]:
+    """Case by case, so that an interrupted comparison has every solver on the same cases."""
+    seeds = whole_number(settings.get("seeds", 1), "seeds", 1)
+    common = functools.cache(lambda: variants_of(settings.get("solvers", DEFAULT_SOLVERS)))
+    runs: list[Run] = []
+    unfit: dict[str, list[str]] = {}
+    fitted = set()
+    for instance in settings["instances"]:
+        variants = common() if instance.solvers is None else variants_of(instance.solvers)
+        plain = _named_problem(instance)
+        for case in cases_of(instance, settings.get("buckets"), settings.get("constraints", ())):
+            try:
+                problem = case.problem(plain)
+            except InputError as error:
+                unfit.setdefault(case.label, []).append(f"{instance.name}, {case.label}: {error}")
+                continue
+            fitted.add(case.label)
+            if len(runs) + seeds * len(variants) > MAX_RUNS:
+                raise InputError(f"a comparison may have at most {MAX_RUNS:,} runs")
+            lacks = [variant.spec.lacks(problem) for variant in variants]
+            runs += [
+                Run(case, variant, _planned(case, variant, seed, budget, len(problem)), lack)
+                for seed in range(seeds)
+                for variant, lack in zip(variants, lacks, strict=True)
+            ]
+    for label, reasons in unfit.items():
+        if label not in fitted:
+            raise InputError(reasons[0])
+    return runs, [f"Left out {reason}" for reasons in unfit.values() for reason in reasons]
+
+
+def _named_problem(instance: Instance) -> Any:
+    try:
+        return plain_problem(instance.data)  # type: ignore[arg-type]
+    except InputError as error:
+        raise InputError(f"{instance.name}: {error}") from None
+
+
+def _planned(case: Case, variant: Variant, seed: int, budget: Budget, items: int) -> Row:
+    return {
+        "instance": case.instance.name,
+        "constraints": case.label,
+        "solver": variant.label,
+        "seed": seed,
+        "items": items,
+        "group": case.instance.group,
+        "table": case.instance.table,
+        "plugin": variant.spec.name,
+        "options": variant.options,
+        "solver_seed": int(digest(case.seed_key, variant.label, seed), 16) % 2**31,
+        "time_limit": budget.time_limit,
+        "work_limit": budget.work_limit,
+        "threads": budget.threads,
+        "problem": case.key,
+    }
+
+
+def _solver_parcels(runs: list[Run]) -> dict[str, Parcel]:
+    """Those of the solvers that run, and of any other that they could call."""
+    specs = {run.variant.spec.name: run.variant.spec for run in runs}
+    parcels = {name: pack_solver(spec) for name, spec in specs.items()}
+    for spec in registry.solvers():
+        if spec.name not in parcels:
+            with suppress(InputError):
+                parcels[spec.name] = pack_solver(spec)
+    return parcels
+
+
+def _is_due(run: Run, logged: dict[Any, Row], parcels: dict[str, Parcel], retry: bool) -> bool:
+    row = logged.get(identity(run.planned))
+    return (
+        row is None
+        or row["status"] == "lost"
+        or (row["status"] == "unsupported") != bool(run.lacks)
+        or (retry and row.get("reason") is not None and not run.lacks)
+        or any(row[key] != run.planned[key] for key in ("problem", "options"))
+        or row["code"] != _code(row["code"], parcels)
+    )
+
+
+def _code(names: Any, parcels: dict[str, Parcel]) -> dict[str, str]:
+    return {name: parcel.fingerprint for name, parcel in parcels.items() if name in names}
+
+
+def _outcomes(
+    due: list[Run],
+    budget: Budget,
+    parcels: dict[str, Parcel],
+    executor: Executor,
+    line: ProgressLine,
+    total: int,
+) -> Iterator[tuple[Run, Outcome]]:
+    finished: queue.SimpleQueue[tuple[Run, Any]] = queue.SimpleQueue()
+    waiting, under_way = due[::-1], 0
+    while waiting or under_way:
+        capacity = executor.capacity()
+        while waiting and under_way < capacity:
+            run = waiting.pop()
+            if run.lacks:
+                yield run, {"failure": "unsupported", "reason": f"cannot {run.lacks}"}
+                continue
+            variant, seed = run.variant, run.planned["solver_seed"]
+            job = Job(variant.spec.name, variant.options, seed, budget, run.case.parcel, parcels)
+            executor.submit(job, functools.partial(_put, finished, run))
+            under_way += 1
+        done = total - len(waiting) - under_way
+        line.update(f"{done:,} of {total:,} runs" if capacity else "no workers yet", done, total)
+        if waiting or under_way:
+            with suppress(queue.Empty):
+                run, future = finished.get(timeout=_WAKE_SECONDS)
+                under_way -= 1
+                yield run, executor.outcome(future)
+
+
+def _put(finished: "queue.SimpleQueue[tuple[Run, Any]]", run: Run, future: Any) -> None:
+    finished.put((run, future))
+
+
+def _record(outcomes: Iterator[tuple[Run, Outcome]], parcels: dict[str, Parcel], log: Log) -> None:
+    problem_of = functools.lru_cache(2)(Case.problem)
+    for run, outcome in outcomes:
+        spec, called = run.variant.spec, outcome.get("called")
+        row = run.planned | score(outcome, problem_of(run.case), spec)
+        row["code"] = _code([spec.name, *(called if isinstance(called, list) else ())], parcels)
+        log.append(row | {"finished": datetime.now(UTC).isoformat(timespec="seconds")})

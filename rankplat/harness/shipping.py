@@ -1,0 +1,129 @@
+"""Packs solvers and instances, with the user's code, for workers that share no disk."""
+
+import functools
+import importlib
+import pickle
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import rankplat
+from rankplat.errors import InputError
+from rankplat.harness.identity import Contents, digest, files_digest
+from rankplat.host.registry import registry
+from rankplat.host.specs import SolverSpec
+
+_PLUGIN_FILE = "rankplat_plugin_"
+_ENTRY_POINT = re.compile(r"\S+ \((\w+)[\w.:]*\)")
+
+
+class Source(NamedTuple):
+    """One file of the user's. `root` is the folder from which it is imported."""
+
+    root: str
+    name: str
+    content: bytes
+    is_plugin: bool
+
+
+@dataclass(frozen=True)
+class Parcel:
+    #: Changes whenever what it holds would behave differently.
+    fingerprint: str
+    sources: tuple[Source, ...] = ()
+    pickled: bytes | None = None
+
+    def unpack(self, folder: Path, loaded: set[Source]) -> Any:
+        """Loads the code, from its own place if it is there unchanged, and returns the object."""
+        new = [source for source in self.sources if source not in loaded]
+        loaded.update(new)
+        in_place = all(map(_is_unchanged, new))
+        for source in new:
+            root = Path(source.root) if in_place else folder / digest(source.root)
+            path = root / source.name
+            if not in_place:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(source.content)
+            if source.is_plugin:
+                registry.register_file(path)
+            elif str(root) not in sys.path:
+                sys.path.insert(0, str(root))
+            importlib.invalidate_caches()
+        return None if self.pickled is None else pickle.loads(self.pickled)
+
+
+def pack(value: object, contents: Contents, what: str) -> Parcel:
+    """`contents` is a walk of the parts of `value` that can hold the user's code."""
+    import cloudpickle
+
+    try:
+        pickled = cloudpickle.dumps(value)
+    except Exception as error:
+        raise InputError(f"{what} cannot be sent to a worker process: {error}") from None
+    return Parcel(fingerprint(contents), _sources(contents), pickled)
+
+
+def fingerprint(contents: Contents) -> str:
+    return digest(contents.digest, *(source.content for source in _sources(contents)))
+
+
+def pack_solver(spec: SolverSpec) -> Parcel:
+    """Built-in and installed solvers are found by name, so their parcels hold nothing."""
+    origin = registry.origin(spec)
+    if origin.startswith("rankplat_plugins."):
+        return Parcel(_built_in_code())
+    if entry_point := _ENTRY_POINT.fullmatch(origin):
+        package = sys.modules[entry_point[1]]
+        places = getattr(package, "__path__", [package.__file__])
+        return Parcel(files_digest(map(Path, places)))
+    if (path := Path(origin)).is_absolute():
+        modules = [
+            module
+            for name, module in list(sys.modules.items())
+            if name.startswith(_PLUGIN_FILE) and module.__file__ == origin
+        ]
+        helpers = [source for source in _sources(Contents(modules)) if not source.is_plugin]
+        sources = (*helpers, _source(path.parent, path, is_plugin=True))
+        return Parcel(digest(*(source.content for source in sources)), sources)
+    return pack(spec, Contents((spec.solve, spec.options)), f"the solver {spec.name}")
+
+
+@functools.cache
+def _built_in_code() -> str:
+    """All that a built-in solver runs, since each may call the others and the C library."""
+    import rankplat_plugins
+
+    host, plugins = Path(rankplat.__path__[0]), Path(rankplat_plugins.__path__[0])
+    floors = [host / floor for floor in ("kernels", "model", "host", "solving")]
+    return files_digest([*floors, plugins / "solvers", plugins / "constraints"])
+
+
+def _sources(contents: Contents) -> tuple[Source, ...]:
+    """Plugin files come last, as they may import the others."""
+    found = {source for name in contents.modules for source in _files_of(name)}
+    return tuple(sorted(found, key=lambda source: (source.is_plugin, source.name)))
+
+
+def _files_of(module_name: str) -> list[Source]:
+    """A module's file, or every source file of the package that it belongs to."""
+    path = Path(str(sys.modules[module_name].__file__)).absolute()
+    root = path.parents[module_name.count(".") + (path.stem == "__init__")]
+    package = root / module_name.partition(".")[0]
+    paths = package.rglob("*.py") if (package / "__init__.py").is_file() else [path]
+    return [_source(root, each, module_name.startswith(_PLUGIN_FILE)) for each in paths]
+
+
+def _source(root: Path, path: Path, is_plugin: bool) -> Source:
+    try:
+        return Source(str(root), str(path.relative_to(root)), path.read_bytes(), is_plugin)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _is_unchanged(source: Source) -> bool:
+    try:
+        return Path(source.root, source.name).read_bytes() == source.content
+    except OSError:
+        return False

@@ -1,0 +1,165 @@
+"""Reads a TOML suite into the arguments of `compare`."""
+
+import glob
+import inspect
+import os
+import tomllib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from rankplat import readers, simulate
+from rankplat.errors import InputError
+from rankplat.files import PathLike
+from rankplat.harness.identity import digest
+from rankplat.harness.plan import Instance, Solver, file_names
+from rankplat.host.access import constraint
+from rankplat.host.registry import registry
+from rankplat.model.constraint import Constraint
+from rankplat.model.problem import Strict
+from rankplat.solving.inputs import whole_number
+from rankplat.text import suggest
+
+_BUILT_IN = "suite:"
+_SETTINGS = ("title", "seeds", "time_limit", "work_limit", "threads", "grace", "memory_limit")
+_CHOICES = ("buckets", "constraints", "solvers")
+_INSTANCE_KEYS = ("files", "read", "simulate", "draws", "name", "table", *_CHOICES)
+_MAX_DRAWS = 100_000
+
+
+def is_suite(given: object) -> bool:
+    if not isinstance(given, str | os.PathLike):
+        return False
+    return str(given).startswith(_BUILT_IN) or str(given).lower().endswith(".toml")
+
+
+def read_suite(source: PathLike, reading: dict[str, Any]) -> dict[str, Any]:
+    """Paths in a suite are relative to its own folder."""
+    path = _location(str(source))
+    try:
+        suite = tomllib.loads(path.read_text("utf-8-sig"))
+        _check_keys(suite, (*_SETTINGS, *_CHOICES, "plugins", "instances"), "a suite")
+        for plugin in _list_of(str, suite.get("plugins", []), "plugins"):
+            registry.register_file(path.parent / plugin)
+        entries = _list_of(dict, suite.get("instances", []), "instances")
+        files = [_files(entry, path.parent) for entry in entries]
+        names = file_names([file for listed in files for file in listed])
+        instances = [
+            instance
+            for entry, listed in zip(entries, files, strict=True)
+            for instance in _instances(entry, {file: names[file] for file in listed}, reading)
+        ]
+        settings = {key: suite[key] for key in _SETTINGS if key in suite}
+        return {"instances": instances, **settings, **_choices(suite)}
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{source}: is not UTF-8 text, as TOML must be") from None
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def _location(source: str) -> Path:
+    if not source.startswith(_BUILT_IN):
+        return Path(source)
+    suites = {path.stem: path for path in Path(__file__).parent.glob("*.toml")}
+    name = source.removeprefix(_BUILT_IN)
+    if name not in suites:
+        raise InputError(f"no built-in suite is named {name!r}; {suggest(name, suites)}")
+    return suites[name]
+
+
+def _files(entry: dict[str, Any], folder: Path) -> list[str]:
+    _check_keys(entry, _INSTANCE_KEYS, "[[instances]]")
+    if ("files" in entry) == ("simulate" in entry):
+        raise InputError("each [[instances]] needs either files or simulate")
+    found: list[str] = []
+    for pattern in _list_of(str, entry.get("files", []), "files"):
+        if pattern.startswith("example:"):
+            found.append(pattern)
+            continue
+        matches = glob.glob(pattern, root_dir=folder, recursive=True)
+        if not matches and not (folder / pattern).is_file():
+            raise InputError(f"no file matches {pattern!r} in {folder}")
+        found += [str(folder / match) for match in sorted(matches) or [pattern]]
+    return list(dict.fromkeys(found))
+
+
+def _instances(
+    entry: dict[str, Any], files: dict[str, str], reading: dict[str, Any]
+) -> list[Instance]:
+    shared = _choices(entry) | {"table": entry.get("table") and str(entry["table"])}
+    name = entry.get("name") and str(entry["name"])
+    if "files" in entry:
+        options = _table(entry.get("read", {}), "read")
+        _check_keys(options, list(inspect.signature(readers.read).parameters)[1:], "read")
+        return [
+            Instance(label, readers.read(file, **reading | options), group=name, path=file, **shared)
+            for file, label in files.items()
+        ]
+    settings = dict(_table(entry["simulate"], "simulate"))
+    model, seed = settings.pop("model", ""), settings.pop("seed", 0)
+    name = name or " ".join([str(model), *(f"{key}={value}" for key, value in settings.items())])
+    draws = whole_number(entry.get("draws", 1), "draws", 1)
+    if draws > _MAX_DRAWS:
+        raise InputError(f"draws must be at most {_MAX_DRAWS:,}")
+    # Each draw has its own seed, so that settings are independent and adding one changes no other.
+    seeds = (int(digest(model, sorted(settings.items()), seed, k)[:12], 16) for k in range(draws))
+    return [
+        Instance(f"{name} #{k}", simulate.generate(model, **settings, seed=own), group=name, **shared)
+        for k, own in enumerate(seeds, 1)
+    ]
+
+
+def _choices(table: dict[str, Any]) -> dict[str, Any]:
+    choices = {"buckets": table["buckets"]} if "buckets" in table else {}
+    if "solvers" in table:
+        choices["solvers"] = list(map(_solver, _list_of(str | dict, table["solvers"], "solvers")))
+    if "constraints" in table:
+        sets = _list_of(dict, table["constraints"], "constraints")
+        choices["constraints"] = list(map(_constraints, sets))
+    return choices
+
+
+def _solver(entry: str | dict[str, Any]) -> Solver:
+    if isinstance(entry, str):
+        return entry
+    _check_keys(entry, ("name", "options"), "a solver")
+    return str(entry.get("name", "")), _table(entry.get("options", {}), "options")
+
+
+def _constraints(table: dict[str, Any]) -> list[Constraint]:
+    """`min-size = 2`, `pin = ["a", 1]`, or a list of lists to use one constraint many times."""
+    made: list[Constraint] = []
+    for name, value in table.items():
+        wanted = 0 if name == "strict" else len(registry.constraint(name).arguments)
+        if wanted == 0:
+            if not isinstance(value, bool):
+                raise InputError(f"{name} must be true or false, not {value!r}")
+            made += [Strict() if name == "strict" else constraint(name)] * value
+        elif wanted == 1 or not isinstance(value, list):
+            made.append(constraint(name, value))
+        else:
+            uses = value if all(isinstance(each, list) for each in value) else [value]
+            made += [constraint(name, *values) for values in uses]
+    return made
+
+
+def _list_of(kind: Any, value: object, key: str) -> list[Any]:
+    listed = value if isinstance(value, list) else [value]
+    for each in listed:
+        if not isinstance(each, kind):
+            raise InputError(f"{key} cannot hold {each!r}")
+    return listed
+
+
+def _table(value: object, key: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{key} must be a table such as {{ key = value }}, not {value!r}")
+    return value
+
+
+def _check_keys(table: dict[str, Any], known: Collection[str], what: str) -> None:
+    for key in table:
+        if key not in known:
+            raise InputError(f"{what} has no key {key!r}; {suggest(key, known)}")
