@@ -29,7 +29,10 @@ _SETTINGS: dict[str, tuple[Any, str, str]] = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", choices=simulate.MODELS, help="how judges stray from the center")
     parser.add_argument(
-        "-o", "--out", metavar="FILE", help="a .csv or PrefLib file; default: CSV on standard output"
+        "-o",
+        "--out",
+        metavar="FILE",
+        help="a .csv or PrefLib file; default: CSV on standard output",
     )
     for name, (kind, metavar, summary) in _SETTINGS.items():
         flags = ["-b", "--buckets"] if name == "buckets" else [f"--{name}"]

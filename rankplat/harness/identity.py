@@ -6,7 +6,7 @@ import os
 import sys
 import sysconfig
 import types
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +113,12 @@ class Contents:
                 return [value.fget]
         if hasattr(value, "__wrapped__"):
             return [value.__wrapped__]
-        return type(value), getattr(value, "__name__", None), object.__getstate__(value)
+        try:
+            recipe = value.__reduce_ex__(4)
+        except Exception:
+            # What cannot be pickled is refused when it is packed, if it must travel at all.
+            return [type(value)]
+        return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
     def _note(self, name: str) -> None:
         if name in self.modules or not is_users_file(name):

@@ -117,7 +117,8 @@ class Log:
 
 def _parse(content: bytes, path: Path) -> tuple[list[Row], int]:
     """The rows, and the length of a last line that an interruption cut short."""
-    rows, lines = [], content.split(b"\n")
+    rows: list[Row] = []
+    lines = content.split(b"\n")
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue

@@ -9,7 +9,7 @@ from rankplat.harness.log import Row
 
 ANSWERED = ("optimal", "feasible", "infeasible", "unknown")
 # Student's t at 97.5%, for the degrees of freedom where the series below is poor.
-_T_QUANTILES = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
+_T_QUANTILES = {2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
 _SHORTEST_SECONDS = 1e-6
 
 
@@ -74,9 +74,9 @@ def standard_error(values: Sequence[float]) -> float | None:
 
 
 def interval(values: Sequence[float]) -> tuple[float, float | None, float | None]:
-    """The mean and Student's 95% interval, which one value does not have."""
+    """The mean and Student's 95% interval, which under three values would say nothing."""
     mean, error, degrees = fmean(values), standard_error(values), len(values) - 1
-    if error is None:
+    if error is None or degrees < 2:
         return mean, None, None
     z = NormalDist().inv_cdf(0.975)
     series = z + (z**3 + z) / (4 * degrees) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * degrees**2)

@@ -19,7 +19,7 @@ from rankplat.host.specs import SolverSpec
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem, Strict
 from rankplat.model.profile import Profile
-from rankplat.solving import Data, as_profile
+from rankplat.solving import Data, as_problem, as_profile
 
 #: A name or a spec, alone or with options. A list of values for an option makes a grid.
 Solver = str | SolverSpec | tuple[str | SolverSpec, Mapping[str, Any]]
@@ -64,8 +64,8 @@ class Case:
         self.seed_key = digest(data_key, self.label)
         self.key = digest(data_key, fingerprint(self._contents))
 
-    def problem(self, plain: Problem | None = None) -> Problem:
-        return (plain or plain_problem(self.data)).constrained(*self.constraints)
+    def problem(self) -> Problem:
+        return as_problem(self.data, constraints=self.constraints)
 
     @cached_property
     def parcel(self) -> Parcel:
@@ -75,18 +75,14 @@ class Case:
         return replace(pack((self.data, self.constraints), contents, what), fingerprint=self.key)
 
 
-def plain_problem(data: Profile | Problem) -> Problem:
-    return data if isinstance(data, Problem) else Problem.from_profile(data)
-
-
 def instances_of(given: Any, reading: Mapping[str, Any]) -> list[Instance]:
     """From files, Profiles, Problems, arrays or Instances: one, a list, or a mapping by name."""
     if isinstance(given, Mapping):
         instances = [_instance(str(name), each, reading) for name, each in given.items()]
     else:
-        single = str | os.PathLike | Instance | Profile | Problem
-        listed = [given] if isinstance(given, single) or hasattr(given, "shape") else list(given)
-        names = file_names([each for each in listed if isinstance(each, str | os.PathLike)])
+        single = _is_path(given) or hasattr(given, "shape") or not isinstance(given, Iterable)
+        listed = [given] if single else list(given)
+        names = file_names(list(filter(_is_path, listed)))
         instances = [
             _instance(names[each] if _is_path(each) else f"instance {number}", each, reading)
             for number, each in enumerate(listed, 1)
@@ -149,13 +145,9 @@ def _bucket_constraints(count: Any) -> list[Constraint]:
 
 
 def _constraint_sets(given: Any) -> list[list[Constraint]]:
-    listed = [given] if isinstance(given, Constraint | str) else list(given)
+    listed: list[Any] = list(given) if isinstance(given, Iterable) else [given]
     alternatives = listed and all(isinstance(each, list | tuple) for each in listed)
-    sets = [list(each) for each in listed] if alternatives else [listed]
-    for each in itertools.chain(*sets):
-        if not isinstance(each, Constraint):
-            raise InputError(f"{each!r} is not a Constraint")
-    return sets
+    return [list(each) for each in listed] if alternatives else [listed]
 
 
 def variants_of(solvers: Solvers) -> list[Variant]:

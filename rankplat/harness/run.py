@@ -27,7 +27,6 @@ from rankplat.harness.plan import (
     Variant,
     cases_of,
     instances_of,
-    plain_problem,
     variants_of,
 )
 from rankplat.harness.scoring import score
@@ -35,8 +34,9 @@ from rankplat.harness.shipping import Parcel, pack_solver
 from rankplat.harness.suite import is_suite, read_suite
 from rankplat.host.access import render
 from rankplat.host.registry import registry
+from rankplat.model.problem import Problem
 from rankplat.progress import ProgressLine
-from rankplat.solving.inputs import usable_threads, whole_number
+from rankplat.solving.inputs import as_problem, usable_threads, whole_number
 
 DEFAULT_SOLVERS = ("auto", "ils", "quick", "decor")
 DEFAULT_SECONDS = 10.0
@@ -113,7 +113,9 @@ def compare(
                 outcomes = _outcomes(due, budget, parcels, executor, line, len(runs))
                 _record(outcomes, parcels, log)
         logged = {identity(row): row for row in log.rows}
-        rows = cross_checked((logged[identity(run.planned)] | run.planned for run in runs), log.rows)
+        rows = cross_checked(
+            (logged[identity(run.planned)] | run.planned for run in runs), log.rows
+        )
         heading = str(settings.get("title", "Solver comparison"))
         comparison = Comparison(rows, heading, notes, ran=len(due))
         for name, renderer in _REPORTS.items() if report and out is not None else ():
@@ -166,7 +168,7 @@ def _plan(settings: dict[str, Any], budget: Budget) -> tuple[list[Run], list[str
         plain = _named_problem(instance)
         for case in cases_of(instance, settings.get("buckets"), settings.get("constraints", ())):
             try:
-                problem = case.problem(plain)
+                problem = plain.constrained(*case.constraints)
             except InputError as error:
                 unfit.setdefault(case.label, []).append(f"{instance.name}, {case.label}: {error}")
                 continue
@@ -185,9 +187,9 @@ def _plan(settings: dict[str, Any], budget: Budget) -> tuple[list[Run], list[str
     return runs, [f"Left out {reason}" for reasons in unfit.values() for reason in reasons]
 
 
-def _named_problem(instance: Instance) -> Any:
+def _named_problem(instance: Instance) -> Problem:
     try:
-        return plain_problem(instance.data)  # type: ignore[arg-type]
+        return as_problem(instance.data)
     except InputError as error:
         raise InputError(f"{instance.name}: {error}") from None
 

@@ -26,8 +26,8 @@ _NOTHING: dict[str, Any] = {
 
 def score(outcome: Outcome, problem: Problem, spec: SolverSpec) -> dict[str, Any]:
     """The measured part of a row. A solver that failed keeps what it can be shown to have found."""
-    row = _NOTHING | {key: outcome.get("machine", {}).get(key) for key in _MACHINE}
-    row["output"] = outcome.get("output")
+    row = _NOTHING | {key: _text(outcome.get("machine", {}).get(key)) for key in _MACHINE}
+    row["output"] = _text(outcome.get("output"))
     failure, reason = outcome.get("failure"), outcome.get("reason")
     try:
         row |= _effort(outcome)
@@ -48,9 +48,8 @@ def score(outcome: Outcome, problem: Problem, spec: SolverSpec) -> dict[str, Any
 def _effort(outcome: Outcome) -> dict[str, Any]:
     # The worker's clock is the finer one, but a plugin could stop it.
     seconds = max(_seconds(outcome.get("seconds", 0)), outcome.get("waited", 0))
-    counts = {key: int(outcome[key]) for key in ("nodes", "work") if key in outcome}
-    stopped_by = outcome.get("stopped_by")
-    return {"seconds": seconds, "stopped_by": stopped_by and str(stopped_by), **counts}
+    counts: dict[str, int] = {key: int(outcome[key]) for key in ("nodes", "work") if key in outcome}
+    return {"seconds": seconds, "stopped_by": _text(outcome.get("stopped_by")), **counts}
 
 
 def _answer(outcome: Outcome, problem: Problem, spec: SolverSpec) -> dict[str, Any]:
@@ -87,6 +86,10 @@ def _thinned(history: list[tuple[float, int, int]], problem: Problem) -> list[li
         found = next(gain for gain in history if gain[1] == history[-1][1])
         history = sorted({found, *steps.values()})
     return [[at, _shown(problem, cost), _shown(problem, bound)] for at, cost, bound in history]
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
 
 
 def _seconds(value: Any) -> float:

@@ -56,7 +56,7 @@ class Parcel:
 
 def pack(value: object, contents: Contents, what: str) -> Parcel:
     """`contents` is a walk of the parts of `value` that can hold the user's code."""
-    import cloudpickle
+    import cloudpickle  # type: ignore[import-untyped]
 
     try:
         pickled = cloudpickle.dumps(value)

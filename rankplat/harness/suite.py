@@ -88,13 +88,16 @@ def _files(entry: dict[str, Any], folder: Path) -> list[str]:
 def _instances(
     entry: dict[str, Any], files: dict[str, str], reading: dict[str, Any]
 ) -> list[Instance]:
-    shared = _choices(entry) | {"table": entry.get("table") and str(entry["table"])}
+    shared = _choices(entry)
+    shared["table"] = entry.get("table") and str(entry["table"])
     name = entry.get("name") and str(entry["name"])
     if "files" in entry:
         options = _table(entry.get("read", {}), "read")
         _check_keys(options, list(inspect.signature(readers.read).parameters)[1:], "read")
         return [
-            Instance(label, readers.read(file, **reading | options), group=name, path=file, **shared)
+            Instance(
+                label, readers.read(file, **reading | options), group=name, path=file, **shared
+            )
             for file, label in files.items()
         ]
     settings = dict(_table(entry["simulate"], "simulate"))
@@ -106,7 +109,9 @@ def _instances(
     # Each draw has its own seed, so that settings are independent and adding one changes no other.
     seeds = (int(digest(model, sorted(settings.items()), seed, k)[:12], 16) for k in range(draws))
     return [
-        Instance(f"{name} #{k}", simulate.generate(model, **settings, seed=own), group=name, **shared)
+        Instance(
+            f"{name} #{k}", simulate.generate(model, **settings, seed=own), group=name, **shared
+        )
         for k, own in enumerate(seeds, 1)
     ]
 

@@ -67,7 +67,7 @@ def exponential(rng: np.random.Generator, center: Int32s, decay: float, judges: 
 
 def _step_weights(states: np.typing.NDArray[np.int_], decay: float) -> Floats:
     """[s, t]: the weight of all the ways to fill the next bucket that lead from state s to t."""
-    possible = (states[:, None] >= states[None]).all(axis=2)
+    possible = np.asarray((states[:, None] >= states[None]).all(axis=2))
     np.fill_diagonal(possible, False)
     source, target = np.nonzero(possible)
     left, taken = states[target], states[source] - states[target]

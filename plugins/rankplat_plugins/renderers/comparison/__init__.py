@@ -21,7 +21,7 @@ def _draw(module: str, *arguments: Any) -> Any:
 
 @rp.hookimpl
 def rankplat_renderers() -> list[rp.RendererSpec]:
-    renderers = [
+    renderers: list[tuple[Any, ...]] = [
         ("tables", ("txt", "csv", "tex"), partial(_draw, "text"), "the summary tables"),
         ("report", ("html",), partial(_draw, "page"), "all tables and figures in one offline page"),
         ("runs", ("csv",), partial(_draw, "runs"), "one row for each run"),

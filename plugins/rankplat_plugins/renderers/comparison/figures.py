@@ -159,7 +159,9 @@ def _rows_of_panels(figure: Any, labels: list[str]) -> Any:
         axes.set_ylim(len(labels) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
-        axes.set_yticks(range(len(labels)), [_label(x) if axes is panels[0] else "" for x in labels])
+        axes.set_yticks(
+            range(len(labels)), [_label(x) if axes is panels[0] else "" for x in labels]
+        )
     return panels
 
 
@@ -176,7 +178,7 @@ def _steps(
 
 def _thinned(values: NDArray[Any], most: int) -> NDArray[Any]:
     """Evenly spaced values, with both ends."""
-    return values[np.linspace(0, values.size - 1, min(most, values.size)).round().astype(int)]
+    return np.take(values, np.linspace(0, values.size - 1, min(most, values.size), dtype=int))
 
 
 def _time_span(comparison: Any) -> tuple[float, float]:

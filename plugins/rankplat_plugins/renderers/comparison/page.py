@@ -131,7 +131,9 @@ def _cases(comparison: Any) -> str:
     if len(cases) > _MAX_CASES:
         note += f" These are the first {_MAX_CASES:,} cases; runs.csv has all."
     search = '<input type="search" placeholder="Filter the cases" aria-label="Filter the cases">'
-    return search + _grid(["Case", "Items", "Best cost", *comparison.measures], 1, rows) + _note(note)
+    return (
+        search + _grid(["Case", "Items", "Best cost", *comparison.measures], 1, rows) + _note(note)
+    )
 
 
 def _result(record: Record | None) -> str:
@@ -143,7 +145,10 @@ def _result(record: Record | None) -> str:
     elif record["proved"] == record["runs"]:
         kind, verdict = "proved", "proved"
     else:
-        kind, verdict = "", "+" + tables.percent(record["mean_gap"]) if record["mean_gap"] else "best"
+        kind, verdict = (
+            "",
+            "+" + tables.percent(record["mean_gap"]) if record["mean_gap"] else "best",
+        )
     return (
         f'<td class="number {kind}" title="{_text(outcomes)}" '
         f'data-order="{record["mean_gap"]} {record["mean_seconds"]}">{_text(verdict)} '
@@ -157,7 +162,9 @@ def _number(value: float, text: str) -> str:
 
 def _machines(comparison: Any) -> Table:
     keys = "host", "processor", "simd", "rankplat", "python", "numpy"
-    machines = Counter(tuple(str(run[key]) for key in keys) for run in comparison.runs if run["host"])
+    machines = Counter(
+        tuple(str(run[key]) for key in keys) for run in comparison.runs if run["host"]
+    )
     header = ["Host", "Processor", "SIMD", "rankplat", "Python", "NumPy", "Runs"]
     rows = [[*machine, f"{count:,}"] for machine, count in machines.items()]
     mixed = len({machine[1:3] for machine in machines}) > 1

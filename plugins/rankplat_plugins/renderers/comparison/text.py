@@ -12,10 +12,16 @@ _MAX_LINES = 12
 _NOTE_WIDTH = 80
 _LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
     # After the \\ that ends a row, LaTeX would take these for its arguments.
-    **{"[": "{[}", "]": "{]}", "*": "{*}"},
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
 }
 
 
