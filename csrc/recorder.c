@@ -2,10 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // Nobody knows which search will be the last, so several may each fill the cap. Trimming then
 // shares it out.
 enum { CAPS_FOR_SUBPROBLEMS = 2, CAPS_IN_ALL = 8, SUBPROBLEM_SHARE = 16 };
+enum { SMALL_TREE = 16000, LARGE_TREE = 4000000 };
 
 // The array with room for `index`, or as it was if the trace has failed.
 static void *grown(rp_trace *trace, void *array, int32_t *room, int32_t index, size_t size,
@@ -29,7 +32,35 @@ static int32_t allowance(const rp_trace *trace, const rp_node *root) {
     const int64_t share = root->item == trace->items
                               ? rp_min(cap, (CAPS_IN_ALL * cap - count) / 2)
                               : (CAPS_FOR_SUBPROBLEMS * cap - count) / SUBPROBLEM_SHARE;
-    return (int32_t)rp_max(cap, count + share);
+    return (int32_t)rp_max(cap, count - 1 + share);
+}
+
+// Searches may take turns, and a subproblem must not use up the share of the whole problem.
+static void take_turn(rp_trace *trace, const rp_node *root) {
+    if ((root->item == trace->items) == trace->whole)
+        return;
+    const int32_t left = (int32_t)rp_max(0, trace->allowance - rp_max(trace->cap, trace->count));
+    trace->allowance = (int32_t)rp_max(trace->cap, trace->count) + trace->set_aside;
+    trace->set_aside = left;
+    trace->whole = !trace->whole;
+}
+
+// Page faults cost more than recording, so a tree that proves large gets its room at once, in
+// huge pages where the system has them. Untouched pages take no memory.
+static void make_node_room(rp_trace *trace) {
+    if (trace->count < trace->node_room)
+        return;
+    const bool large = trace->count > SMALL_TREE;
+    const int64_t index = large ? rp_min(trace->allowance, LARGE_TREE) / 2 : 0;
+    trace->nodes = grown(trace, trace->nodes, &trace->node_room,
+                         (int32_t)rp_max(index, trace->count), sizeof(rp_node), false);
+#ifdef MADV_HUGEPAGE
+    if (large) {
+        const size_t into_page = (uintptr_t)trace->nodes % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)trace->nodes - into_page,
+                into_page + (size_t)trace->node_room * sizeof(rp_node), MADV_HUGEPAGE);
+    }
+#endif
 }
 
 static int32_t stored_ancestor(const rp_trace *trace, int32_t id) {
@@ -83,10 +114,11 @@ static void mark(rp_trace *trace, int32_t id, int64_t cost, bool found) {
 
 int32_t rp_record_rare(rp_trace *trace, const rp_node *node) {
     const bool root = node->parent == -1;
+    if (root || node->parent >= 0)
+        take_turn(trace, root ? node : &trace->nodes[trace->nodes[node->parent].root]);
     const bool stored = root || (node->parent >= 0 && trace->count < trace->allowance);
     if (stored)
-        trace->nodes =
-            grown(trace, trace->nodes, &trace->node_room, trace->count, sizeof *node, false);
+        make_node_room(trace);
     if (trace->failed)
         return -1;
     const int32_t id =

@@ -53,7 +53,9 @@ typedef struct {
     int32_t count, tally_count, mark_count;
 
     int64_t incumbent;
-    int32_t allowance;    // the count at which the latest search stops storing
+    int32_t allowance;    // the count at which the running search stops storing
+    int32_t whole;        // whether that search is of the whole problem
+    int32_t set_aside;    // what the latest search of the other kind may still store
     int32_t *under_node;  // the id of the tally one level below each node, or 0
     int32_t *under_tally; // the same for each tally
     int32_t node_room, tally_room, mark_room, refusal_room, under_node_room, under_tally_room;

@@ -3,6 +3,7 @@ const INK = "#1c2430";
 const MUTED = "#5d6775";
 const FAINT = "#dde2e9";
 const UNSTORED = "#9aa1ab";
+const SIBLINGS = "#a3b6d1";
 const GUTTER = 96; // for the axis at the left; page.css lines the slider up with it
 const RIGHT = 14;
 
@@ -74,8 +75,10 @@ class Labels {
       const inside = box[0] >= this.left && box[0] + width <= this.width && y > 5 && y < this.height - 5;
       if (!inside || [...this.rows(...box)].some((row) => row.includes(1))) continue;
       this.claim(...box);
-      Object.assign(this.pen, { strokeStyle: "#ffffffe0", lineWidth: 3, textAlign: "center" });
-      this.pen.strokeText(text, box[0] + width / 2, y);
+      this.pen.fillStyle = "#ffffffd8";
+      this.pen.beginPath();
+      this.pen.roundRect(box[0], y - 6.5, width, 12, 3);
+      this.pen.fill();
       write(this.pen, text, box[0] + width / 2, y, colour);
       return true;
     }

@@ -72,7 +72,7 @@ const icicle = {
     this.paint(sizes);
     pen.imageSmoothingEnabled = sizes.row < 1;
     pen.drawImage(this.picture, GUTTER, 3, sizes.width, sizes.levels * sizes.row);
-    const wide = this.wideNodes(4 / sizes.scale);
+    const wide = this.wideNodes((sizes.scale >= 3 ? 3 : 14) / sizes.scale);
     Object.assign(pen, { strokeStyle: "white", lineWidth: clamp(sizes.row / 14, 0.2, 1) });
     for (const node of wide) pen.strokeRect(...this.box(node, sizes));
     const labels = new Labels(pen, GUTTER, width, height);
@@ -125,11 +125,11 @@ const icicle = {
       const [left, top, width, row] = this.box(node, sizes);
       if (width < 70 || tree.step[node] > state.step) continue;
       const splits = node !== this.top && tree.total[node] < 0.7 * tree.total[tree.parent[node]];
-      if (row < 13 && !splits) continue;
+      if (row < 12 && !splits) continue;
       const ending = ` · ${share(tree.total[node])}`;
       const room = width - 10 - labels.pen.measureText(ending).width;
       const text = room < 50 ? ending.slice(3) : shortened(labels.pen, decisionOf(node), room) + ending;
-      if (row >= 13) write(labels.pen, text, left + width / 2, top + row / 2 + 0.5, "white");
+      if (row >= 12) write(labels.pen, text, left + width / 2, top + row / 2 + 0.5, "white");
       else if (labels.place(text, INK, [left + width / 2, top + 7, 0])) labels.claim(left, top, width, 24);
     }
   },

@@ -2,7 +2,9 @@
 const WHOLE_TREE_NODES = 160;
 const OPENING_NODES = 110;
 const UNFOLDED_NODES = 3000;
-const CROWD = 16; // among more siblings than this, runs of equal cuts share one mark
+const TIGHT_MARKS = 250;
+const CROWD = 24; // siblings
+const MINOR_SHARE = 0.01;
 
 // Opens the largest subtrees below `top` until about `budget` more nodes show.
 function unfoldLargest(top, budget) {
@@ -32,42 +34,48 @@ function foldFruitless() {
 // A small tree shows whole. A larger one adds its heaviest subtrees, as far as there is room.
 function openAtFirst() {
   const { root } = state.search;
+  state.tight = false;
   foldFruitless();
+  state.tight = shownMarks().length > TIGHT_MARKS;
   const small = tree.size[root] <= WHOLE_TREE_NODES;
-  unfoldLargest(root, small ? Infinity : Math.max(OPENING_NODES - shownMarks().length, OPENING_NODES / 3));
+  unfoldLargest(root, small ? Infinity : Math.max(OPENING_NODES - shownMarks().length, state.tight ? 0 : OPENING_NODES / 4));
 }
 
-// Parents come first. A mark is a node, a run of cuts, or the unstored rest of a node's subtree.
-function shownMarks() {
-  const marks = [{ node: state.search.root, depth: 0, run: 1 }];
-  const explained = state.explanation?.path.at(-1);
-  for (const mark of marks) {
-    const { node } = mark;
-    mark.children = [];
-    if (mark.rest || tree.total[node] === 1) continue;
-    mark.folded = !state.open.has(node) && (node === state.selected || !holds(node, state.selected));
-    if (mark.folded) continue;
-    const children = childrenOf(node);
-    const plain = (each) => tree.total[each] === 1 && each !== state.selected && each !== explained;
-    for (const child of children) {
-      const last = mark.children.at(-1);
-      const joins = children.length > CROWD && last && plain(last.node) && plain(child);
-      if (joins && tree.outcome[last.node] === tree.outcome[child] && !tree.fruitful[child]) last.run++;
-      else mark.children.push({ node: child, parent: mark, depth: mark.depth + 1, run: 1 });
-    }
-    if (tree.unstored.has(node))
-      mark.children.push({ node, parent: mark, depth: mark.depth + 1, rest: tree.unstored.get(node) });
-    marks.push(...mark.children);
+// Where they would crowd the picture, minor siblings side by side share one mark, until the
+// selection comes near them.
+function childMarks(parent) {
+  const children = childrenOf(parent.node);
+  const near = parent.node === state.selected || parent.node === tree.parent[state.selected];
+  const crowded = !near && (children.length > CROWD || (state.tight && tree.fruitful[parent.node]));
+  const most = Math.max(1, MINOR_SHARE * tree.total[state.search.root]);
+  const minor = (node) =>
+    tree.total[node] <= most && !tree.fruitful[node] && !state.open.has(node) && !holds(node, state.selected);
+  const marks = [];
+  for (const node of children) {
+    const last = marks.at(-1);
+    if (crowded && last && minor(last.node) && minor(node)) {
+      last.hidden = (last.hidden ?? tree.total[last.node]) + tree.total[node];
+      last.run++;
+    } else marks.push({ node, parent, depth: parent.depth + 1, run: 1 });
   }
+  const rest = tree.unstored.get(parent.node);
+  if (rest) marks.push({ node: parent.node, parent, depth: parent.depth + 1, rest, hidden: rest.count });
   return marks;
 }
 
-const hiddenIn = (mark) => (mark.rest ? mark.rest.count : mark.folded ? tree.total[mark.node] : 0);
-
-// Folded subtrees grow with their share of the largest, so the eye finds where the work went.
-function widthOf(mark, largest) {
-  if (mark.run > 1) return 1.6;
-  return hiddenIn(mark) ? 1.2 + Math.min(5, Math.log10(largest)) * Math.sqrt(hiddenIn(mark) / largest) : 1;
+// Parents come first. A mark is a node, a run of siblings, or the unstored rest of a subtree.
+// One that stands for `hidden` nodes is drawn as a triangle.
+function shownMarks() {
+  const marks = [{ node: state.search.root, depth: 0, run: 1 }];
+  for (const mark of marks) {
+    const { node } = mark;
+    mark.children = [];
+    if (mark.hidden || tree.total[node] === 1) continue;
+    if (state.open.has(node) || (node !== state.selected && holds(node, state.selected)))
+      marks.push(...(mark.children = childMarks(mark)));
+    else mark.hidden = tree.total[node];
+  }
+  return marks;
 }
 
 // Reingold and Tilford's rule: subtrees stand as close as their outlines allow. An outline lists
@@ -93,14 +101,16 @@ function joinOutlines(mark) {
   mark.outline = outline.map(([left, right]) => [left - middle, right - middle]);
   const own = () => [-mark.width / 2, mark.width / 2];
   // A triangle hangs into the level below.
-  mark.outline.push(...(hiddenIn(mark) ? [own(), own()] : [own()]));
+  mark.outline.push(...(mark.hidden ? [own(), own()] : [own()]));
 }
 
 function layOut() {
   const marks = shownMarks();
-  const largest = marks.reduce((most, mark) => Math.max(most, hiddenIn(mark)), 1);
+  const largest = marks.reduce((most, mark) => Math.max(most, mark.hidden ?? 0), 1);
+  // Triangles grow with what they hide, so that the eye finds where the work went.
+  const widest = Math.min(2 * Math.log10(largest), 2 + marks.length / 40);
   for (const mark of marks.toReversed()) {
-    mark.width = widthOf(mark, largest);
+    mark.width = mark.hidden ? 1.1 + widest * Math.sqrt(mark.hidden / largest) : 1;
     joinOutlines(mark);
   }
   for (const mark of marks) mark.x = mark.parent ? mark.x + mark.parent.x : 0;

@@ -19,7 +19,7 @@ const links = {
     const [x, y] = this.spot(mark);
     if (x < GUTTER + 10 || x > width - 10) this.view.x += (GUTTER + width) / 2 - x;
     if (y < 10 || y > height - 10) this.view.y += height / 2 - y;
-    const stored = this.layout.byNode.size;
+    const stored = this.layout.marks.filter((each) => each.run === 1).length;
     $("shown").textContent = `${grouped(stored)} of ${counted(tree.total[state.search.root], "node")} drawn`;
   },
 
@@ -50,19 +50,22 @@ const links = {
     let [nearest, least] = [null, 16];
     for (const mark of this.layout.marks) {
       const [x, y] = this.spot(mark);
-      const below = hiddenIn(mark) ? clamp(offsetY - y, 0, this.drop()) : 0;
-      const distance = Math.hypot(offsetX - x, offsetY - y - below) - (below * mark.width * this.view.unit) / this.drop() / 3;
+      const [wing, drop] = mark.hidden ? this.triangle(mark) : [0, 1];
+      const below = clamp(offsetY - y, 0, drop);
+      const distance = Math.hypot(Math.max(0, Math.abs(offsetX - x) - (wing * below) / drop), offsetY - y - below);
       if (distance < least) [nearest, least] = [mark, distance];
     }
     return nearest;
   },
 
   radius() {
-    return clamp(Math.min(this.view.unit * 0.36, this.view.level * 0.27), 1.2, 7);
+    return clamp(Math.min(this.view.unit * 0.36, this.view.level * 0.27), 1.6, 7);
   },
 
-  drop() {
-    return Math.min(this.view.level * 1.05, 44);
+  // Half its width, and its height.
+  triangle(mark) {
+    const drop = Math.min(this.view.level * 1.05, 44) * clamp(0.3 + mark.width / 5, 0, 1);
+    return [Math.min(this.view.unit * 0.45, 14) * mark.width, drop];
   },
 
   draw() {
@@ -106,9 +109,9 @@ const links = {
     stroke("#bcc5d1", 0.8, () => true);
     stroke(`${DATA.pathColour}a0`, 7, (mark) => !mark.rest && followed.has(mark.node));
     // The more of the search that an edge leads to, the thicker it is.
-    const share = (mark) => (mark.rest?.count ?? tree.total[mark.node]) / tree.total[state.search.root];
+    const share = (mark) => (mark.hidden ?? tree.total[mark.node]) / tree.total[state.search.root];
     for (const least of [0.02, 0.1, 0.3])
-      stroke("#8c9db6", 1 + 3.5 * Math.sqrt(least), (mark) => share(mark) >= least && tree.total[mark.node] > 1);
+      stroke("#8c9db6", 1 + 3.5 * Math.sqrt(least), (mark) => share(mark) >= least && (mark.hidden || mark.children.length));
     stroke(DATA.colours[NEW_INCUMBENT], 2, (mark) => !mark.rest && tree.fruitful[mark.node]);
   },
 
@@ -116,18 +119,17 @@ const links = {
     const [x, y] = this.spot(mark);
     const outcome = tree.outcome[mark.node];
     const radius = this.radius();
-    const half = mark.width * this.view.unit * 0.44;
     pen.globalAlpha = isFuture(mark) ? 0.15 : 1;
-    pen.fillStyle = mark.rest ? UNSTORED : DATA.colours[tree.fruitful[mark.node] ? NEW_INCUMBENT : outcome];
+    const own = DATA.colours[tree.fruitful[mark.node] ? NEW_INCUMBENT : outcome];
+    pen.fillStyle = mark.rest ? UNSTORED : mark.run > 1 ? SIBLINGS : own;
     pen.beginPath();
-    if (hiddenIn(mark)) {
-      const [wing, drop] = [Math.min(half, 16 * mark.width), this.drop()];
+    if (mark.hidden) {
+      const [wing, drop] = this.triangle(mark);
       for (const point of [[x, y - radius], [x + wing, y + drop], [x - wing, y + drop]]) pen.lineTo(...point);
       labels.claim(x - wing * 0.7, y, wing * 1.4, drop);
     } else if (outcome === CUT_BY_BOUND || outcome === CUT_BY_CONSTRAINT) {
       const side = radius * 0.8;
-      const reach = mark.run > 1 ? Math.min(half, 3 * side) : side;
-      pen.rect(x - reach, y - side, 2 * reach, 2 * side);
+      pen.rect(x - side, y - side, 2 * side, 2 * side);
     } else if (outcome === NEW_INCUMBENT) {
       const reach = radius * 1.3 + 2.5;
       for (const point of [[x, y - reach], [x + reach, y], [x, y + reach], [x - reach, y]]) pen.lineTo(...point);
@@ -160,17 +162,17 @@ const links = {
       around(mark, "FAULT", DATA.faultColour, gap + 8);
     for (const mark of nodes.filter((each) => tree.outcome[each.node] === NEW_INCUMBENT).reverse())
       around(mark, costText(tree.bound[mark.node]), "#0b6b39", gap + 2);
-    const folded = marks.filter(hiddenIn).sort((one, other) => hiddenIn(other) - hiddenIn(one));
+    const folded = marks.filter((mark) => mark.hidden).sort((one, other) => other.hidden - one.hidden);
     const roomy = this.view.unit >= 22 && this.view.level >= 24;
-    for (const mark of roomy ? folded : folded.slice(0, 24)) {
+    for (const mark of roomy ? folded : folded.slice(0, 16)) {
       const [x, y] = this.spot(mark);
-      const [drop, wing] = [this.drop(), Math.min(this.view.unit * 0.44, 16) * mark.width];
-      const text = compact(hiddenIn(mark));
+      const [wing, drop] = this.triangle(mark);
+      const text = compact(mark.hidden);
       labels.place(text, INK, [x, y + drop + 8, 0], [x + wing, y + drop / 2, 1], [x - wing, y + drop / 2, -1]);
     }
     if (!roomy) return;
-    for (const mark of nodes.filter((each) => tree.outcome[each.node] !== NEW_INCUMBENT && !each.folded))
-      around(mark, mark.run > 1 ? `×${mark.run}` : costText(tree.bound[mark.node]), MUTED);
+    for (const mark of nodes.filter((each) => tree.outcome[each.node] !== NEW_INCUMBENT && !each.hidden))
+      around(mark, costText(tree.bound[mark.node]), MUTED);
     if (this.view.unit < 60 || this.view.level < 44) return;
     for (const mark of nodes.filter((each) => each.parent && each.run === 1)) {
       const [x, y] = this.spot(mark);
@@ -195,7 +197,7 @@ const links = {
 
   listen() {
     const { canvas } = this;
-    let drag = null;
+    let [drag, dragged, clicked] = [null, false, null];
     canvas.onpointerdown = (event) => {
       drag = { x: event.clientX, y: event.clientY, moved: false };
       canvas.setPointerCapture(event.pointerId);
@@ -208,14 +210,16 @@ const links = {
       showTip(event, "");
       this.pan(dx, dy);
     };
-    canvas.onpointerup = (event) => {
-      const mark = drag && !drag.moved && this.markAt(event);
+    canvas.onpointerup = canvas.onpointercancel = () => {
+      dragged = drag?.moved;
       drag = null;
-      if (mark) select(mark.node);
     };
-    canvas.onpointercancel = () => (drag = null);
+    // The first click may move the picture, so the second goes to the node that it selected.
+    canvas.onclick = (event) => {
+      if (event.detail === 1) clicked = !dragged && this.markAt(event);
+      if (clicked) event.detail === 1 ? select(clicked.node) : toggleFold();
+    };
     canvas.onpointerleave = (event) => showTip(event, "");
-    canvas.ondblclick = (event) => this.markAt(event) && toggleFold();
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
       this.zoom(Math.exp(-clamp(event.deltaY, -150, 150) / 400), [event.offsetX, event.offsetY]);
@@ -228,5 +232,5 @@ const isFuture = (mark) => (mark.rest ? mark.rest.first : tree.step[mark.node]) 
 function markTip(mark) {
   if (!mark) return "";
   if (mark.rest) return `${counted(mark.rest.count, "node")} past the cap: counted, but not stored`;
-  return mark.run > 1 ? `${mark.run} siblings, each ${DATA.outcomes[tree.outcome[mark.node]]}` : nodeTip(mark.node);
+  return mark.run > 1 ? `${mark.run} siblings with ${counted(mark.hidden, "node")}` : nodeTip(mark.node);
 }

@@ -5,7 +5,7 @@ function refresh() {
   links.rearrange();
   draw();
   showInspector();
-  $("fold").textContent = links.layout.byNode.get(state.selected).folded ? "Unfold" : "Fold";
+  $("fold").textContent = links.layout.byNode.get(state.selected).hidden ? "Unfold" : "Fold";
   $("fold").disabled = $("unfold").disabled = tree.total[state.selected] === 1;
   $("next").disabled = $("previous").disabled = !state.search.found.length;
 }

@@ -9,6 +9,7 @@ const state = {
   selected: 0,
   step: Infinity, // later nodes are drawn faint
   open: new Set(),
+  tight: false, // whether the ways to the incumbents have too many side branches to draw
   explanation: null,
 };
 

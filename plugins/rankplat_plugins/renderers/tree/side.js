@@ -19,7 +19,7 @@ function showStory() {
     sentences.push(`${which}, ${costText(best.cost)}, came at step ${grouped(best.step)}; ${after} of the steps came after it.`);
   }
   const unstored = nodes - tree.size[search.root];
-  if (unstored) sentences.push(`${counted(unstored, "node")} came past the cap and ${unstored > 1 ? "are" : "is"} only counted.`);
+  if (unstored) sentences.push(`${counted(unstored, "node")} came past the cap.`);
   $("story").textContent = sentences.join(" ");
 }
 
