@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 from rankplat.errors import InputError, PluginError
+from rankplat.host.shown_tree import ShownTree
 from rankplat.kernels import NO_COST, Search
 from rankplat.kernels.trees import Outcome, Trace, note_takers
 from rankplat.model.tree import Tree
@@ -104,7 +105,7 @@ class Recorder:
             return None
         problem, search = self._problem, self._search
         trace, self._trace = self._trace, None
-        tree = Tree(
+        tree = ShownTree(
             *trace.finish(),
             solver=solver,
             items=problem.items,

@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import TracebackType
 from typing import Any
 
 import numpy as np
@@ -49,10 +50,10 @@ class _Calls(threading.local):
 _calls = _Calls()
 
 
-def _stop_on_error(_kind: object, error: BaseException, _traceback: object) -> None:
+def _stop_on_error(_kind: object, error: BaseException, traceback: TracebackType | None) -> None:
     # Ctrl-C lands here too, since a callback is where Python next gets to handle signals.
     search = _calls.stack[-1]
-    search._error = search._error or error
+    search._error = search._error or error.with_traceback(traceback)
     search.stop = Stop.INTERRUPT
 
 

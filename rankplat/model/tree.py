@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from rankplat.files import PathLike
 
 MAX_GRAPH_NODES = 2_000_000
-_NOTEBOOK_HEIGHT = 780
 
 
 class Root(NamedTuple):
@@ -292,12 +291,6 @@ class Tree:
     def __repr__(self) -> str:
         past_cap = f", {self.not_stored:,} of them not stored" if self.not_stored else ""
         return printable(f"<Tree of {self.solver}: {counted(self.steps, 'node')}{past_cap}>")
-
-    def _repr_html_(self) -> str:
-        import rankplat
-        from rankplat.drawing import notebook_frame
-
-        return notebook_frame(str(rankplat.render(self, format="html")), _NOTEBOOK_HEIGHT)
 
 
 class _NoSuchNodeError(InputError, IndexError):

@@ -20,6 +20,7 @@ from rankplat.model.problem import Problem
 from rankplat.model.result import Result
 from rankplat.progress import ProgressLine
 from rankplat.solving.inputs import BucketCount, Data, as_problem, usable_threads, whole_number
+from rankplat.solving.presolve import contradiction
 from rankplat.solving.verdict import checked_result
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ def _run(
     prepare: Callable[[Context], None] | None,
 ) -> Result:
     problem, search = context.problem, context.search
-    if problem.min_buckets > problem.max_buckets:
+    if contradiction(problem.rules) is not None:
         search.exhausted()
         return checked_result(context, spec)
     with ProgressLine(progress) as line:

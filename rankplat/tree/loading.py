@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike
+from rankplat.host.shown_tree import ShownTree
 from rankplat.kernels import NO_COST, PairCosts, Relation, Rules
 from rankplat.kernels.trees import MARK, NODE, TALLY, Outcome
 from rankplat.limits import MAX_CONSTRAINTS
@@ -109,7 +110,7 @@ def _tree(header: dict[str, Any], lead: NDArray[Any], arrays: dict[str, NDArray[
     constraints = _texts(header["constraints"])
     best = None if header["best"] is None else costs.checked(header["best"])
     _require(best is None or np.bincount(best)[1:].all(), "its best ranking has an empty bucket")
-    return Tree(
+    return ShownTree(
         *arrays.values(),
         solver=_texts([header["solver"]])[0],
         items=item_names(_texts(header["items"]), len(costs)),

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import EngFormatter
 
 from rankplat.drawing import figure_bytes
 from rankplat.tree import Comparison
@@ -35,6 +36,7 @@ def _draw(comparison: Comparison, figure: Any) -> None:
         costs.step(steps, values, ".-", where="post", color=colour, markevery=slice(len(found)))
     depths.set(title="Nodes by depth", xlabel="items placed")
     depths.set_yscale("symlog", linthresh=1)
+    depths.set_ylim(bottom=0)
     depths.xaxis.get_major_locator().set_params(integer=True)
     cuts.set(title="Cuts by reason", xticks=[])
     cuts.set_yticks(rows, [xml_text(name)[:30] for name, _ in reasons])
@@ -43,6 +45,9 @@ def _draw(comparison: Comparison, figure: Any) -> None:
     cuts.spines["bottom"].set_visible(False)
     costs.set(title="Incumbent", xlabel="step", ylabel="cost")
     costs.set_xscale("symlog", linthresh=1)
+    for axis in (depths.yaxis, costs.xaxis):
+        axis.set_major_formatter(EngFormatter(sep=""))
+    costs.ticklabel_format(axis="y", useOffset=False)
     labels = [
         f"{xml_text(name)}: {summary.nodes:,} nodes, {summary.tree.status}"
         for name, summary in zip(comparison.names, comparison.summaries, strict=True)

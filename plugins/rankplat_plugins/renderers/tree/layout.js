@@ -101,7 +101,7 @@ function joinOutlines(mark) {
   mark.outline = outline.map(([left, right]) => [left - middle, right - middle]);
   const own = () => [-mark.width / 2, mark.width / 2];
   // A triangle hangs into the level below.
-  mark.outline.push(...(mark.hidden ? [own(), own()] : [own()]));
+  mark.outline.push(...(mark.hidden && mark.hidden !== mark.run ? [own(), own()] : [own()]));
 }
 
 function layOut() {

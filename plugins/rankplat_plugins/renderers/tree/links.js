@@ -123,7 +123,9 @@ const links = {
     const own = DATA.colours[tree.fruitful[mark.node] ? NEW_INCUMBENT : outcome];
     pen.fillStyle = mark.rest ? UNSTORED : mark.run > 1 ? SIBLINGS : own;
     pen.beginPath();
-    if (mark.hidden) {
+    if (mark.hidden === mark.run) {
+      pen.rect(x - this.triangle(mark)[0], y - radius * 0.8, 2 * this.triangle(mark)[0], radius * 1.6);
+    } else if (mark.hidden) {
       const [wing, drop] = this.triangle(mark);
       for (const point of [[x, y - radius], [x + wing, y + drop], [x - wing, y + drop]]) pen.lineTo(...point);
       labels.claim(x - wing * 0.7, y, wing * 1.4, drop);
@@ -162,7 +164,7 @@ const links = {
       around(mark, "FAULT", DATA.faultColour, gap + 8);
     for (const mark of nodes.filter((each) => tree.outcome[each.node] === NEW_INCUMBENT).reverse())
       around(mark, costText(tree.bound[mark.node]), "#0b6b39", gap + 2);
-    const folded = marks.filter((mark) => mark.hidden).sort((one, other) => other.hidden - one.hidden);
+    const folded = marks.filter((mark) => mark.hidden && mark.hidden !== mark.run).sort((one, other) => other.hidden - one.hidden);
     const roomy = this.view.unit >= 22 && this.view.level >= 24;
     for (const mark of roomy ? folded : folded.slice(0, 16)) {
       const [x, y] = this.spot(mark);
