@@ -73,6 +73,12 @@ class NumberedLists:
             lib.rp_zero_counts, wanted.size, pointer("int32_t", wanted), wanted.size
         )
 
+    def pair_zero_counts(self, reference: int, other: int) -> Int32s:
+        """The zero counts of one pair, for every delta below the longest length."""
+        both = self[reference], self[other]
+        pair = NumberedLists(self._positions.shape[1], list(map(len, both)), np.concatenate(both))
+        return np.array(pair.zero_counts(np.arange(max(self.lengths)))[0, 1])
+
     def scan(self, delta: int, nus: ArrayLike, constant: float) -> Int32s:
         """The moderate-deviation estimate of k for each nu, or 0 if there is none."""
         widths = whole_numbers(nus, "nus", 2, MAX_POSITIONS).ravel()

@@ -1,0 +1,244 @@
+"""The map as a figure. All lengths are in points, and y runs down the page."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rankplat.drawing import figure_bytes
+from rankplat.text import printable
+from rankplat_plugins.renderers.aggregation_map import legend
+from rankplat_plugins.renderers.aggregation_map.legend import Group, View
+from rankplat_plugins.renderers.aggregation_map.sheet import Sheet, text_width
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_ROWS = 300
+MOST_CELLS = 25_000
+
+_ROW, _TILE = 12.5, 17.0
+_NAME_SIZE, _NUMBER_SIZE = 7.5, 6.5
+_MARGIN, _GAP, _PAD = 12.0, 20.0, 3.0
+_TITLE_HEIGHT, _KEY_HEIGHT, _KEY_WIDTH = 24.0, 66.0, 440.0
+_UNFOLDED_ROWS = 64
+_SLANT = 50
+_LONGEST_NAME = 34
+_GREY, _NAME_GREY, _FAINT = "#8f8f8f", "#dcdcdc", "#666666"
+_MOST_PIXELS = 40e6
+
+
+@dataclass
+class _Panel:
+    """Some rows of one group, measured."""
+
+    group: Group
+    rows: range
+    names: list[str]
+    name_width: float
+    #: Tile and number together, for each column.
+    widths: list[float]
+    headings: list[str]
+    slanted: bool
+
+    @property
+    def head_height(self) -> float:
+        if not self.slanted:
+            return 2 * _ROW
+        return _ROW + 8 + max(map(_heading_width, self.headings)) * math.sin(math.radians(_SLANT))
+
+    @property
+    def width(self) -> float:
+        left, reach = self.name_width, 0.0
+        for heading, width in zip(self.headings, self.widths, strict=True):
+            slant = _heading_width(heading) * math.cos(math.radians(_SLANT)) if self.slanted else 0
+            left, reach = left + width, max(reach, left + _TILE / 2 + slant)
+        return max(left, reach - _GAP / 2)
+
+
+def render(view: View, file_format: str) -> bytes:
+    groups = _groups_that_fit(view["groups"])
+    shelves = _shelves([panel for group in groups for panel in _panels(group)])
+    width = max([_KEY_WIDTH, *map(_shelf_width, shelves)]) + 2 * _MARGIN
+    height = _TITLE_HEIGHT + sum(map(_shelf_height, shelves)) + _KEY_HEIGHT + 2 * _MARGIN
+
+    def draw(figure: Figure) -> None:
+        sheet = Sheet(figure, width, height)
+        sheet.text(_MARGIN, _MARGIN + 5, legend.title(view), 10, weight="bold")
+        if groups:
+            largest = legend.largest_shift(groups)
+            bottom = _draw_shelves(sheet, shelves, largest)
+            _draw_key(sheet, bottom, largest, legend.omissions(view, groups))
+        else:
+            sheet.text(_MARGIN, _MARGIN + _TITLE_HEIGHT + 8, legend.NO_ESTIMATE, 9)
+        sheet.finish()
+
+    dpi = min(300, 72 * math.sqrt(_MOST_PIXELS / (width * height)))
+    return figure_bytes(draw, file_format, dpi)
+
+
+def _groups_that_fit(groups: Sequence[Group]) -> list[Group]:
+    kept: list[Group] = []
+    cells = 0
+    for group in groups:
+        rows = min(MOST_ROWS, MOST_CELLS // len(groups[0]["columns"]))
+        columns = [column | {"shifts": column["shifts"][:rows]} for column in group["columns"]]
+        cells += sum(len(column["shifts"]) for column in columns)
+        if cells > MOST_CELLS:
+            break
+        kept.append({**group, "objects": group["objects"][:rows], "columns": columns})
+    return kept
+
+
+def _panels(group: Group) -> list[_Panel]:
+    """A long group is folded into panels of equal length."""
+    count, columns = len(group["objects"]), group["columns"]
+    names = [_label(name) for name in group["objects"]]
+    name_width = _position_width(group) + max(text_width(name, _NAME_SIZE) for name in names)
+    reference_width = text_width(_label(group["reference"]), _NAME_SIZE) * 1.16
+    name_width = max(name_width + _PAD, reference_width, 36) + 2 * _PAD
+    headings = [_label(column["list"]) for column in columns]
+    widths = [_column_width(column) for column in columns]
+    level = [max(w, _heading_width(h) + 2 * _PAD) for w, h in zip(widths, headings, strict=True)]
+    slanted = len(columns) > 1 and sum(level) > sum(widths) + 60
+    step = math.ceil(count / math.ceil(count / _UNFOLDED_ROWS))
+    return [
+        _Panel(group, rows, names, name_width, widths if slanted else level, headings, slanted)
+        for rows in (range(first, min(first + step, count)) for first in range(0, count, step))
+    ]
+
+
+def _column_width(column: Group) -> float:
+    widest = max(map(legend.shift_text, column["shifts"]), key=len)
+    return max(_TILE + text_width(widest, _NUMBER_SIZE), text_width(_k(column), _NUMBER_SIZE)) + 7
+
+
+def _shelves(panels: list[_Panel]) -> list[list[_Panel]]:
+    """Panels in reading order, on lines of a width that makes the figure about page-shaped."""
+    area = sum((panel.width + _GAP) * _shelf_height([panel]) for panel in panels)
+    room = max(520, 1.05 * math.sqrt(area))
+    groups: dict[int, list[_Panel]] = {}
+    for panel in panels:
+        groups.setdefault(id(panel.group), []).append(panel)
+    # The panels of a folded group stay on one line.
+    room = max([room, *map(_shelf_width, groups.values())])
+    shelves: list[list[_Panel]] = []
+    for together in groups.values():
+        if not shelves or _shelf_width(shelves[-1] + together) > room:
+            shelves.append([])
+        shelves[-1] += together
+    return shelves
+
+
+def _shelf_width(panels: list[_Panel]) -> float:
+    return sum(panel.width + _GAP for panel in panels) - _GAP
+
+
+def _shelf_height(panels: list[_Panel]) -> float:
+    rows = max(len(panel.rows) for panel in panels)
+    return max(panel.head_height for panel in panels) + rows * _ROW + _GAP * 0.8
+
+
+def _draw_shelves(sheet: Sheet, shelves: list[list[_Panel]], largest: int) -> float:
+    top = _MARGIN + _TITLE_HEIGHT
+    for shelf in shelves:
+        left, body = _MARGIN, top + max(panel.head_height for panel in shelf)
+        for panel in shelf:
+            _draw_names(sheet, panel, left, body)
+            _draw_columns(sheet, panel, left + panel.name_width, body, largest)
+            left += panel.width + _GAP
+        top += _shelf_height(shelf)
+    return top
+
+
+def _draw_names(sheet: Sheet, panel: _Panel, left: float, top: float) -> None:
+    group = panel.group
+    sheet.text(left, top - 1.5 * _ROW, _label(group["reference"]), _NAME_SIZE, weight="bold")
+    role = "continued" if panel.rows.start else "reference"
+    sheet.text(left, top - 0.6 * _ROW, role, _NUMBER_SIZE, color=_FAINT)
+    sheet.box(left, top - 1.6, panel.name_width + sum(panel.widths) - _PAD, 0.6, "black")
+    indent = _position_width(group)
+    for line, row in enumerate(panel.rows):
+        y = top + line * _ROW
+        if group["consistent"][row]:
+            box_width = panel.name_width - indent - _PAD
+            sheet.box(left + indent, y + 0.4, box_width, _ROW - 0.8, _NAME_GREY)
+        sheet.number(left + indent - _PAD, y + _ROW / 2, str(row + 1), _NUMBER_SIZE, _FAINT, 1)
+        sheet.text(left + indent + _PAD, y + _ROW / 2, panel.names[row], _NAME_SIZE)
+
+
+def _draw_columns(sheet: Sheet, panel: _Panel, left: float, top: float, largest: int) -> None:
+    columns = zip(panel.group["columns"], panel.headings, panel.widths, strict=True)
+    for column, heading, width in columns:
+        if panel.slanted:
+            sheet.text(left + _TILE / 3, top - 1.3 * _ROW, heading, _NAME_SIZE, rotation=_SLANT)
+        else:
+            sheet.text(left, top - 1.5 * _ROW, heading, _NAME_SIZE)
+        sheet.text(left, top - 0.6 * _ROW, _k(column), _NUMBER_SIZE, color=_FAINT)
+        for line, row in enumerate(panel.rows):
+            shift, y = column["shifts"][row], top + line * _ROW
+            _draw_tile(sheet, left, y, shift, column["in_top"][row], largest)
+            colour = _FAINT if shift is None else "black"
+            text = legend.shift_text(shift).replace("-", "\N{MINUS SIGN}")
+            sheet.number(left + _TILE + 2, y + _ROW / 2, text, _NUMBER_SIZE, colour)
+        left += width
+
+
+def _draw_tile(
+    sheet: Sheet, left: float, top: float, shift: int | None, in_top: bool, largest: int
+) -> None:
+    right, upper, lower = left + _TILE, top + 0.4, top + _ROW - 0.4
+    diagonal = (left, upper), (right, lower)
+    sheet.triangle((*diagonal, (left, lower)), _GREY if in_top else "white")
+    sheet.triangle((*diagonal, (right, upper)), "white" if shift is None else _hex(shift, largest))
+
+
+def _draw_key(sheet: Sheet, top: float, largest: int, omitted: str) -> None:
+    left, bar = _MARGIN + 240, 190
+    for line, meaning in enumerate(("in that list's top k*", "not in it")):
+        y = top + line * (_ROW + 2)
+        _draw_tile(sheet, _MARGIN, y, None, line == 0, largest)
+        sheet.text(_MARGIN + _TILE + 5, y + _ROW / 2, f"lower triangle: {meaning}", _NAME_SIZE)
+    y = top + 2 * (_ROW + 2)
+    sheet.box(_MARGIN, y + 0.4, _TILE, _ROW - 0.8, _NAME_GREY)
+    meaning = "shaded name: at least half of its shifts are within δ"
+    sheet.text(_MARGIN + _TILE + 5, y + _ROW / 2, meaning, _NAME_SIZE)
+    sheet.text(left, top + _ROW / 2, "upper triangle: size of the shift", _NAME_SIZE)
+    for step in range(bar):
+        shift = math.expm1(math.log1p(largest) * step / (bar - 1))
+        sheet.box(left + step, top + _ROW + 3, min(2, bar - step), 8, _hex(shift, largest))
+    for tick in _ticks(largest):
+        x = left + bar * math.log1p(tick) / math.log1p(largest)
+        sheet.box(x - 0.25, top + _ROW + 11, 0.5, 2.5, "black")
+        sheet.number(x, top + _ROW + 19, f"{tick:,}", _NUMBER_SIZE, "black", 0.5)
+    footnote = f"{legend.SHIFT_NOTE}. NA: absent from that list."
+    sheet.text(_MARGIN, top + 4.1 * _ROW, footnote, _NAME_SIZE, color=_FAINT)
+    sheet.text(_MARGIN, top + 5 * _ROW, omitted, _NAME_SIZE, weight="bold")
+
+
+def _ticks(largest: int) -> list[int]:
+    rounds = (1, 2, 5, 10, 20, 50, 100) if largest < 300 else (10**power for power in range(9))
+    clear = (tick for tick in rounds if math.log1p(tick) < 0.87 * math.log1p(largest))
+    return [0, *clear, largest]
+
+
+def _hex(shift: float, largest: int) -> str:
+    return "#" + bytes(legend.shade(shift, largest)).hex()
+
+
+def _label(name: str) -> str:
+    return legend.shortened(printable(name), _LONGEST_NAME)
+
+
+def _k(column: Group) -> str:
+    return f"k = {column['k']}" if column["k"] else "no k"
+
+
+def _heading_width(heading: str) -> float:
+    return text_width(heading, _NAME_SIZE)
+
+
+def _position_width(group: Group) -> float:
+    return text_width(str(len(group["objects"])), _NUMBER_SIZE) + _PAD

@@ -1,0 +1,136 @@
+"""rankplat topk"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from rankplat.cli.constraining import add_constraint_flags, constraints_of
+from rankplat.cli.output import note, print_json
+from rankplat.cli.reading import add_list_flags, read_lists
+from rankplat.cli.searching import add_search_flags, search_settings
+from rankplat.errors import InputError
+from rankplat.files import check_output, write_whole
+from rankplat.host.access import render
+from rankplat.host.registry import registry
+from rankplat.toplists import TopK, topk
+from rankplat.toplists.aggregation_map import AggregationMap
+from rankplat.toplists.consensus import DEFAULT_SECONDS
+from rankplat.toplists.estimates import DEFAULT_CONSTANT, ESTIMATORS
+
+# Unasked, the map gets about one screen.
+_GLIMPSE_ROWS = 40
+_GLIMPSE_LISTS = 4
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="one file with a list in each column, or one each"
+    )
+    _add_inference_flags(parser.add_argument_group("inference"))
+    _add_output_flags(parser.add_argument_group("output"))
+    group = parser.add_argument_group(
+        "consensus", f"It has {DEFAULT_SECONDS} seconds unless a limit is given."
+    ).add_mutually_exclusive_group()
+    group.add_argument("--depth", type=int, metavar="N", help="use each list's top N; default: k*")
+    group.add_argument("--no-consensus", action="store_true", help="only estimate")
+    add_constraint_flags(parser)
+    add_search_flags(parser)
+    add_list_flags(parser)
+
+
+def _add_inference_flags(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--delta", type=int, metavar="N", help="the largest shift that agrees; default: the knee")
+    add("--nu", type=int, metavar="N", help="the scan's window; default: 10, less on short lists")
+    add("--estimator", choices=ESTIMATORS, default="scan", help="default: scan")
+    add("--constant", type=float, default=DEFAULT_CONSTANT, metavar="C", help="default: %(default)s")
+    add("--grid", action="store_true", help="also give k* for a grid of delta and nu")
+
+
+def _add_output_flags(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--render", metavar="NAME", help="draw the map with terminal, figure, html or a plugin")
+    add("-o", "--output", metavar="FILE", help="write the map: .html, .svg, .png, .pdf or .txt")
+    add("--delta-plot", metavar="FILE", help="write the Delta-plot: .svg, .png or .pdf")
+    add("--summary", metavar="FILE.csv", help="write each top object's positions and rank sum")
+    add("--overlap", metavar="FILE.csv", help="write which objects are in which top lists")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    constraints, settings = constraints_of(arguments), search_settings(arguments)
+    _check_outputs(arguments)
+    result = topk(
+        read_lists(arguments.files, arguments),
+        arguments.delta,
+        arguments.nu,
+        estimator=arguments.estimator,
+        constant=arguments.constant,
+        consensus=not arguments.no_consensus,
+        depth=arguments.depth,
+        constraints=constraints,
+        **settings,
+    )
+    _write_files(result, arguments)
+    if arguments.json:
+        print_json(result.to_dict() | ({"grid": result.grid().to_dict()} if arguments.grid else {}))
+    elif _pipes_a_drawing(arguments):
+        drawing = result.render(renderer=arguments.render)
+        sys.stdout.buffer.write(drawing.encode() if isinstance(drawing, str) else drawing)
+    else:
+        _print_report(result, arguments)
+    answered = result.k_star if result.consensus is None else result.consensus.ranking
+    return 1 if answered is None else 0
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    named = arguments.output, arguments.delta_plot, arguments.summary, arguments.overlap
+    paths = [path for path in named if path is not None]
+    for path in paths:
+        check_output(path, arguments.files)
+    if len(set(map(os.path.realpath, paths))) < len(paths):
+        raise InputError("two outputs are the same file")
+    if arguments.output and Path(arguments.output).suffix.lower() == ".csv" and not arguments.render:
+        raise InputError("-o writes the map; for a table, use --summary or --overlap")
+    if _pipes_a_drawing(arguments) and (arguments.json or sys.stdout.isatty()):
+        raise InputError(f"--render {arguments.render} needs a file; add -o FILE")
+
+
+def _pipes_a_drawing(arguments: argparse.Namespace) -> bool:
+    if arguments.render is None:
+        return False
+    spec = registry.renderer(AggregationMap.view_kind, arguments.render, None)
+    return arguments.output is None and "txt" not in spec.formats
+
+
+def _write_files(result: TopK, arguments: argparse.Namespace) -> None:
+    """Everything is drawn before anything is written, so that a bad name leaves no files."""
+    drawings = {
+        path: render(view, renderer=renderer, format=Path(path).suffix[1:].lower() or None)
+        for path, view, renderer in (
+            (arguments.output, arguments.output and result.map, arguments.render),
+            (arguments.delta_plot, arguments.delta_plot and result.delta_plot, "figure"),
+        )
+        if path is not None
+    }
+    for path, drawing in drawings.items():
+        write_whole(path, drawing)
+        note(f"wrote {path}")
+    for path, table in (arguments.summary, "summary"), (arguments.overlap, "overlap"):
+        if path is not None:
+            getattr(result, table).to_csv(path)
+            note(f"wrote {path}")
+
+
+def _print_report(result: TopK, arguments: argparse.Namespace) -> None:
+    print(result)
+    if arguments.grid:
+        print(f"\nk* for each setting (- is no estimate)\n{result.grid()}")
+    if arguments.output or result.k_star is None or (arguments.grid and not arguments.render):
+        return
+    groups = None if len(result.lists) <= _GLIMPSE_LISTS else 1
+    view = result.map if arguments.render else result.map_excerpt(groups, _GLIMPSE_ROWS)
+    spec = registry.renderer(view.view_kind, arguments.render or "terminal", None)
+    coloured = "ansi" in spec.formats and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    print()
+    print(render(view, renderer=spec.name, format="ansi" if coloured else "txt"))

@@ -1,0 +1,80 @@
+"""From lists to estimates to a consensus."""
+
+import math
+from numbers import Real
+from typing import Any
+
+from rankplat.errors import InputError
+from rankplat.solving import BucketCount, solve
+from rankplat.solving.inputs import whole_number
+from rankplat.text import suggest
+from rankplat.toplists.consensus import default_depth, truncated_profile, with_default_limit
+from rankplat.toplists.discordance import knee
+from rankplat.toplists.estimates import DEFAULT_CONSTANT, ESTIMATORS, Setting, default_nu, estimate
+from rankplat.toplists.lists import RankedLists, as_lists, paths_in
+from rankplat.toplists.result import TopK
+
+
+def topk(
+    data: Any,
+    delta: int | None = None,
+    nu: int | None = None,
+    *,
+    estimator: str = "scan",
+    constant: float = DEFAULT_CONSTANT,
+    consensus: bool = True,
+    depth: int | None = None,
+    buckets: BucketCount | None = None,
+    **solving: Any,
+) -> TopK:
+    """Estimates where ranked lists stop agreeing, and ranks the objects up to there.
+
+    `data` is one file or several, a dict of lists, a list of lists, or a DataFrame with a list in
+    each column. Two positions agree if they are at most `delta` apart; by default delta is the
+    knee of the Delta-plot. `nu` and `constant` are the window and the C of the scan. The other
+    estimator, "changepoint", needs neither.
+
+    The consensus ranks the first `depth` objects of each list: by default k*, or as many as keep
+    it within 1,000 objects. It has 3 seconds unless a limit is given. `buckets` and any further
+    keywords, such as `solver` and `time_limit`, are those of `rankplat.solve`.
+    """
+    lists = as_lists(data)
+    setting = _setting(lists, estimator, delta, nu, constant)
+    estimates, pairs = estimate(lists, setting)
+    k_star = int(estimates.max()) or None
+    if depth is not None:
+        depth = min(whole_number(depth, "the depth", 1), max(lists.lengths))
+    elif k_star is not None and consensus:
+        depth = default_depth(lists, k_star)
+    ranked = None
+    if consensus and depth is not None and len(lists.union(depth)) > 1:
+        ranked = solve(truncated_profile(lists, depth), buckets, **with_default_limit(solving))
+    given = {"delta": delta, "nu": nu} if estimator == "scan" else {"delta": delta}
+    return TopK(
+        lists=lists,
+        setting=setting,
+        chosen=tuple(name for name, value in given.items() if value is None),
+        estimates=estimates,
+        pairs=pairs,
+        k_star=k_star,
+        consensus=ranked,
+        depth=None if ranked is None else depth,
+        inputs=tuple(paths_in(data)),
+    )
+
+
+def _setting(
+    lists: RankedLists, estimator: str, delta: int | None, nu: int | None, constant: object
+) -> Setting:
+    if estimator not in ESTIMATORS:
+        raise InputError(
+            f"no estimator is named {estimator!r}; {suggest(str(estimator), ESTIMATORS)}"
+        )
+    if not isinstance(constant, Real) or not 0 < float(constant) < math.inf:
+        raise InputError(f"the constant must be a number above 0, not {constant!r}")
+    delta = knee(lists) if delta is None else whole_number(delta, "delta", 0)
+    if estimator == "scan":
+        nu = default_nu(lists) if nu is None else whole_number(nu, "nu", 2)
+    elif nu is not None:
+        raise InputError("the changepoint estimator has no nu; leave it out")
+    return Setting(estimator, delta, nu, float(constant))

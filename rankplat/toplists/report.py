@@ -1,0 +1,99 @@
+"""How a top-k result reads in a terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rankplat.text import counted, printable
+from rankplat.toplists.tables import Table
+
+if TYPE_CHECKING:
+    from rankplat.toplists.estimates import Pair
+    from rankplat.toplists.result import TopK
+
+_MOST_PAIR_ROWS = 12
+_CHOICES = {
+    "delta": "delta {0.delta} is the knee of the Delta-plot",
+    "nu": "nu {0.nu} is the default for lists of this length",
+}
+
+
+def as_text(result: TopK) -> str:
+    parts = ["\n".join([_headline(result), *map(printable, notes(result))])]
+    if result.k_star is not None:
+        few = len(result.pairs) <= _MOST_PAIR_ROWS or result.estimator != "scan"
+        parts.append(_pair_rows(result.pairs) if few else _pair_matrix(result))
+    if result.consensus is not None:
+        objects = counted(len(result.consensus.items), "object")
+        parts.append(f"Consensus of the top {result.depth:,} of each list, {objects}")
+        parts[-1] += f"\n{result.consensus}"
+    return "\n\n".join(parts)
+
+
+def notes(result: TopK) -> list[str]:
+    """What was chosen, dropped or not found."""
+    lists, found = result.lists, []
+    if result.chosen:
+        choices = "; ".join(_CHOICES[name].format(result) for name in result.chosen)
+        found.append(f"Chosen for you: {choices}. --grid shows k* for other values.")
+    if repeats := [f"{count:,} in {name}" for name, count in result.repeats.items() if count]:
+        found.append(f"Repeats dropped, each object keeping its best position: {', '.join(repeats)}.")
+    short = [
+        f"{name} ({length})"
+        for name, length, row in zip(lists.names, lists.lengths, result.estimates, strict=True)
+        if length < (result.nu or 0) and np.count_nonzero(row) < len(lists) - 1
+    ]
+    if short:
+        found.append(f"Shorter than nu, so too short to scan: {', '.join(short)}.")
+    if result.k_star is None:
+        found.append(_why_no_estimate(result))
+    elif result.k_star == max(lists.lengths):
+        found.append("At this delta, at least one pair of lists agrees to the end.")
+    if result.depth is not None and result.depth < (result.k_star or 0):
+        found.append(f"The consensus stops at position {result.depth:,}, before k*; --depth moves it.")
+    return found
+
+
+def _headline(result: TopK) -> str:
+    shortest, longest = min(result.lists.lengths), max(result.lists.lengths)
+    lengths = ("" if shortest == longest else f"{shortest:,} to ") + counted(longest, "object")
+    answer = "no estimate" if result.k_star is None else f"k* = {result.k_star:,}"
+    method = "change point" if result.nu is None else f"nu {result.nu}"
+    return f"{answer} for {len(result.lists)} lists of {lengths} (delta {result.delta}, {method})"
+
+
+def _why_no_estimate(result: TopK) -> str:
+    if sum(result.lists.lengths) == len(result.lists.objects):
+        return (
+            "The lists share no object, so no delta or nu gives an estimate. "
+            "Check that they use the same kind of names."
+        )
+    cause = "No pair of lists agrees at the top with this setting"
+    if (hint := result.suggestion) is None:
+        return f"{cause}, nor with any delta tried up to a quarter of the longest list."
+    flags = f"--delta {hint['delta']}" + (f" --nu {hint['nu']}" if hint["nu"] else "")
+    return f"{cause}. The nearest one with an estimate is {flags}, which gives k* = {hint['k_star']}."
+
+
+def _pair_rows(pairs: list[Pair]) -> str:
+    columns = ["reference", "other", "k", "j0"]
+    rows = [list(pair[:4]) for pair in pairs]
+    if any(pair.interval for pair in pairs):
+        columns.append("95% interval of k")
+        for row, pair in zip(rows, pairs, strict=True):
+            row.append(pair.interval and "{} to {}".format(*pair.interval))
+    legend = "" if all(pair.k for pair in pairs) else "\n- is no estimate for that pair."
+    return f"{Table(columns, rows)}{legend}"
+
+
+def _pair_matrix(result: TopK) -> str:
+    rows = [
+        [at, name, *(k or None for k in row)]
+        for at, (name, row) in enumerate(
+            zip(result.lists.names, result.estimates.tolist(), strict=True), 1
+        )
+    ]
+    table = Table(["", "reference", *(str(row[0]) for row in rows)], rows)
+    return f"k against each other list (j0 is k + 1; - is no estimate)\n{table}"
