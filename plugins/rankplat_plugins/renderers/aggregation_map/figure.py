@@ -192,7 +192,7 @@ def _draw_tile(
     right, upper, lower = left + _TILE, top + 0.4, top + _ROW - 0.4
     diagonal = (left, upper), (right, lower)
     sheet.triangle((*diagonal, (left, lower)), _GREY if in_top else "white")
-    sheet.triangle((*diagonal, (right, upper)), "white" if shift is None else _hex(shift, largest))
+    sheet.triangle((*diagonal, (right, upper)), "white" if shift is None else legend.hex_shade(shift, largest))
 
 
 def _draw_key(sheet: Sheet, top: float, largest: int, omitted: str) -> None:
@@ -208,7 +208,7 @@ def _draw_key(sheet: Sheet, top: float, largest: int, omitted: str) -> None:
     sheet.text(left, top + _ROW / 2, "upper triangle: size of the shift", _NAME_SIZE)
     for step in range(bar):
         shift = math.expm1(math.log1p(largest) * step / (bar - 1))
-        sheet.box(left + step, top + _ROW + 3, min(2, bar - step), 8, _hex(shift, largest))
+        sheet.box(left + step, top + _ROW + 3, min(2, bar - step), 8, legend.hex_shade(shift, largest))
     for tick in _ticks(largest):
         x = left + bar * math.log1p(tick) / math.log1p(largest)
         sheet.box(x - 0.25, top + _ROW + 11, 0.5, 2.5, "black")
@@ -222,10 +222,6 @@ def _ticks(largest: int) -> list[int]:
     rounds = (1, 2, 5, 10, 20, 50, 100) if largest < 300 else (10**power for power in range(9))
     clear = (tick for tick in rounds if math.log1p(tick) < 0.87 * math.log1p(largest))
     return [0, *clear, largest]
-
-
-def _hex(shift: float, largest: int) -> str:
-    return "#" + bytes(legend.shade(shift, largest)).hex()
 
 
 def _label(name: str) -> str:

@@ -36,6 +36,10 @@ def shade(shift: float, largest: int) -> tuple[int, ...]:
     return tuple(round(near + (far - near) * (along - step)) for near, far in ends)
 
 
+def hex_shade(shift: float, largest: int) -> str:
+    return "#" + bytes(shade(shift, largest)).hex()
+
+
 def shortened(name: str, most: int) -> str:
     """Keeps both ends, since names that are alike tend to differ at one of them."""
     return name if len(name) <= most else f"{name[: most - 1 - most // 3]}…{name[-(most // 3) :]}"
