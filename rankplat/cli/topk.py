@@ -10,7 +10,7 @@ from rankplat.cli.output import note, print_json
 from rankplat.cli.reading import add_list_flags, read_lists
 from rankplat.cli.searching import add_search_flags, search_settings
 from rankplat.errors import InputError
-from rankplat.files import check_output, write_whole
+from rankplat.files import check_output
 from rankplat.host.access import render
 from rankplat.host.registry import registry
 from rankplat.toplists import TopK, topk
@@ -44,7 +44,9 @@ def _add_inference_flags(group: argparse._ArgumentGroup) -> None:
     add("--delta", type=int, metavar="N", help="the largest shift that agrees; default: the knee")
     add("--nu", type=int, metavar="N", help="the scan's window; default: 10, less on short lists")
     add("--estimator", choices=ESTIMATORS, default="scan", help="default: scan")
-    add("--constant", type=float, default=DEFAULT_CONSTANT, metavar="C", help="default: %(default)s")
+    add(
+        "--constant", type=float, default=DEFAULT_CONSTANT, metavar="C", help="default: %(default)s"
+    )
     add("--grid", action="store_true", help="also give k* for a grid of delta and nu")
 
 
@@ -52,6 +54,8 @@ def _add_output_flags(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
     add("--render", metavar="NAME", help="draw the map with terminal, figure, html or a plugin")
     add("-o", "--output", metavar="FILE", help="write the map: .html, .svg, .png, .pdf or .txt")
+    add("--map-groups", type=int, metavar="N", help="draw only the first N groups of the map")
+    add("--map-rows", type=int, metavar="N", help="draw only its first N rows")
     add("--delta-plot", metavar="FILE", help="write the Delta-plot: .svg, .png or .pdf")
     add("--summary", metavar="FILE.csv", help="write each top object's positions and rank sum")
     add("--overlap", metavar="FILE.csv", help="write which objects are in which top lists")
@@ -75,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(result.to_dict() | ({"grid": result.grid().to_dict()} if arguments.grid else {}))
     elif _pipes_a_drawing(arguments):
-        drawing = result.render(renderer=arguments.render)
+        drawing = render(_map(result, arguments), renderer=arguments.render)
         sys.stdout.buffer.write(drawing.encode() if isinstance(drawing, str) else drawing)
     else:
         _print_report(result, arguments)
@@ -90,7 +94,11 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
         check_output(path, arguments.files)
     if len(set(map(os.path.realpath, paths))) < len(paths):
         raise InputError("two outputs are the same file")
-    if arguments.output and Path(arguments.output).suffix.lower() == ".csv" and not arguments.render:
+    if (
+        arguments.output
+        and Path(arguments.output).suffix.lower() == ".csv"
+        and not arguments.render
+    ):
         raise InputError("-o writes the map; for a table, use --summary or --overlap")
     if _pipes_a_drawing(arguments) and (arguments.json or sys.stdout.isatty()):
         raise InputError(f"--render {arguments.render} needs a file; add -o FILE")
@@ -103,19 +111,20 @@ def _pipes_a_drawing(arguments: argparse.Namespace) -> bool:
     return arguments.output is None and "txt" not in spec.formats
 
 
+def _map(result: TopK, arguments: argparse.Namespace) -> AggregationMap:
+    groups, rows = arguments.map_groups, arguments.map_rows
+    if (groups, rows, arguments.render, arguments.output) == (None,) * 4:
+        groups, rows = None if len(result.lists) <= _GLIMPSE_LISTS else 1, _GLIMPSE_ROWS
+    return result.map_excerpt(groups, rows)
+
+
 def _write_files(result: TopK, arguments: argparse.Namespace) -> None:
-    """Everything is drawn before anything is written, so that a bad name leaves no files."""
-    drawings = {
-        path: render(view, renderer=renderer, format=Path(path).suffix[1:].lower() or None)
-        for path, view, renderer in (
-            (arguments.output, arguments.output and result.map, arguments.render),
-            (arguments.delta_plot, arguments.delta_plot and result.delta_plot, "figure"),
-        )
-        if path is not None
-    }
-    for path, drawing in drawings.items():
-        write_whole(path, drawing)
-        note(f"wrote {path}")
+    if arguments.output is not None:
+        render(_map(result, arguments), arguments.output, renderer=arguments.render)
+        note(f"wrote {arguments.output}")
+    if arguments.delta_plot is not None:
+        render(result.delta_plot, arguments.delta_plot, renderer="figure")
+        note(f"wrote {arguments.delta_plot}")
     for path, table in (arguments.summary, "summary"), (arguments.overlap, "overlap"):
         if path is not None:
             getattr(result, table).to_csv(path)
@@ -128,8 +137,7 @@ def _print_report(result: TopK, arguments: argparse.Namespace) -> None:
         print(f"\nk* for each setting (- is no estimate)\n{result.grid()}")
     if arguments.output or result.k_star is None or (arguments.grid and not arguments.render):
         return
-    groups = None if len(result.lists) <= _GLIMPSE_LISTS else 1
-    view = result.map if arguments.render else result.map_excerpt(groups, _GLIMPSE_ROWS)
+    view = _map(result, arguments)
     spec = registry.renderer(view.view_kind, arguments.render or "terminal", None)
     coloured = "ansi" in spec.formats and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     print()

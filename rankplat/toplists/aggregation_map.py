@@ -97,7 +97,9 @@ def _exploration(result: TopK) -> dict[str, Any]:
         "tops": [number[lists.numbered[index][:deepest]].tolist() for index in range(len(lists))],
         "groups": [[_outline(estimates) for estimates in row] for row in grid.estimates],
         "overlaps": {
-            depth: [[indices, number[inside].tolist()] for indices, inside in overlaps(lists, depth)]
+            depth: [
+                [indices, number[inside].tolist()] for indices, inside in overlaps(lists, depth)
+            ]
             for depth in sorted(depths)
         },
         "delta_plot": result.delta_plot,

@@ -25,7 +25,7 @@ def zoom_limit(lists: RankedLists) -> int:
     Over all deltas even unrelated lists give a bent curve, since a large delta makes any two
     positions agree. Up to here chance adds a nearly straight line, which does not move the knee.
     """
-    length = sorted(lists.lengths)[len(lists) // 2]
+    length = lists.typical_length
     return max(1, min(length // 2, round(2 * math.sqrt(length))))
 
 

@@ -66,8 +66,8 @@ class Grid:
 
 
 def default_nu(lists: RankedLists) -> int:
-    """10, or a third of the shortest list, so that the window has room to move."""
-    return max(2, min(_DEFAULT_NU, min(lists.lengths) // 3))
+    """10, or a third of a short list, so that the window has room to move."""
+    return max(2, min(_DEFAULT_NU, lists.typical_length // 3))
 
 
 def estimate(lists: RankedLists, setting: Setting) -> tuple[Int32s, list[Pair]]:

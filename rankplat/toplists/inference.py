@@ -1,6 +1,7 @@
 """From lists to estimates to a consensus."""
 
 import math
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
@@ -38,6 +39,9 @@ def topk(
     it within 1,000 objects. It has 3 seconds unless a limit is given. `buckets` and any further
     keywords, such as `solver` and `time_limit`, are those of `rankplat.solve`.
     """
+    for keyword in solving.keys() - (solve.__kwdefaults__ or {}):
+        raise TypeError(f"topk() got an unexpected keyword argument {keyword!r}")
+    data = list(data) if isinstance(data, Iterator) else data
     lists = as_lists(data)
     setting = _setting(lists, estimator, delta, nu, constant)
     estimates, pairs = estimate(lists, setting)

@@ -7,6 +7,7 @@ from itertools import chain, count
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike
@@ -50,11 +51,17 @@ class RankedLists:
     def named(self, objects: Int32s) -> list[str]:
         return [self.objects[number] for number in objects.tolist()]
 
+    @property
+    def typical_length(self) -> int:
+        """The median, so that one stray list does not set the defaults for all."""
+        return sorted(self.lengths)[(len(self) - 1) // 2]
+
     def union(self, depth: int) -> Int32s:
-        """The objects in the top `depth` of any list, by rising rank sum."""
+        """The objects in the top `depth` of any list: those in most first, then by rank sum."""
         tops = np.concatenate([self.numbered[index][:depth] for index in range(len(self))])
-        objects = np.flatnonzero(np.bincount(tops)).astype(np.int32)
-        return objects[np.argsort(self.rank_sums(objects), kind="stable")]
+        counts = np.bincount(tops)
+        objects = np.flatnonzero(counts).astype(np.int32)
+        return objects[np.lexsort((self.rank_sums(objects), -counts[objects]))]
 
     def rank_sums(self, objects: Int32s) -> Int64s:
         """An object absent from a list counts as one place behind its end."""
@@ -62,7 +69,7 @@ class RankedLists:
         behind = np.array(self.lengths)[:, None] + 1
         return np.asarray(np.where(positions, positions, behind).sum(axis=0))
 
-    def in_top(self, objects: Int32s, depth: int) -> "np.typing.NDArray[np.bool_]":
+    def in_top(self, objects: Int32s, depth: int) -> NDArray[np.bool_]:
         """Lists x objects."""
         positions = self.numbered.positions[:, objects]
         return (positions > 0) & (positions <= depth)
@@ -81,9 +88,11 @@ def as_lists(data: Any) -> RankedLists:
         from rankplat.readers import read_lists
 
         data = read_lists(paths)
-    if isinstance(data, Mapping) or hasattr(data, "columns"):
+    if hasattr(data, "items") and callable(data.items):
         named = list(data.items())
         return RankedLists([str(name) for name, _ in named], [column for _, column in named])
+    if isinstance(data, np.ndarray):
+        raise InputError("an array could hold lists in rows or columns; pass list(a) or list(a.T)")
     if not isinstance(data, Iterable):
         raise InputError(
             "expected file names, a dict of lists, a list of lists or a DataFrame, "
@@ -108,10 +117,19 @@ def _cells(name: str, column: Any) -> list[Any]:
             f"the list {name!r} must be a sequence of objects, best first, "
             f"not a {type(column).__name__}"
         )
+    if _kind(column) in ("i", "u", "f") and _kind(getattr(column, "index", None)) == "O":
+        raise InputError(
+            f"{name!r} holds a number for each object, not a list of objects; "
+            "pass its sorted index, as in column.dropna().sort_values().index"
+        )
     cells: Any = column.dropna() if hasattr(column, "dropna") else column
     if isinstance(cells, list):
         return cells
     return list(cells.tolist() if hasattr(cells, "tolist") else cells)
+
+
+def _kind(values: object) -> str | None:
+    return getattr(getattr(values, "dtype", None), "kind", None)
 
 
 def _numbered(columns: list[list[Any]]) -> tuple[tuple[Any, ...], Int32s]:

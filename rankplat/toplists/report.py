@@ -10,13 +10,14 @@ from rankplat.text import counted, printable
 from rankplat.toplists.tables import Table
 
 if TYPE_CHECKING:
+    from rankplat.model.result import Result
     from rankplat.toplists.estimates import Pair
     from rankplat.toplists.result import TopK
 
 _MOST_PAIR_ROWS = 12
 _CHOICES = {
     "delta": "delta {0.delta} is the knee of the Delta-plot",
-    "nu": "nu {0.nu} is the default for lists of this length",
+    "nu": "nu {0.nu} suits this length",
 }
 
 
@@ -29,6 +30,11 @@ def as_text(result: TopK) -> str:
         objects = counted(len(result.consensus.items), "object")
         parts.append(f"Consensus of the top {result.depth:,} of each list, {objects}")
         parts[-1] += f"\n{result.consensus}"
+        if _is_mostly_tied(result.consensus):
+            parts.append(
+                "Objects that most top lists leave out tie for last place. They are printed by "
+                "how many\nlists have them; --strict or --solver borda ranks them."
+            )
     return "\n\n".join(parts)
 
 
@@ -37,9 +43,11 @@ def notes(result: TopK) -> list[str]:
     lists, found = result.lists, []
     if result.chosen:
         choices = "; ".join(_CHOICES[name].format(result) for name in result.chosen)
-        found.append(f"Chosen for you: {choices}. --grid shows k* for other values.")
+        found.append(f"Chosen: {choices}. --grid tries others.")
     if repeats := [f"{count:,} in {name}" for name, count in result.repeats.items() if count]:
-        found.append(f"Repeats dropped, each object keeping its best position: {', '.join(repeats)}.")
+        found.append(
+            f"Repeats dropped, each object keeping its best position: {', '.join(repeats)}."
+        )
     short = [
         f"{name} ({length})"
         for name, length, row in zip(lists.names, lists.lengths, result.estimates, strict=True)
@@ -52,7 +60,9 @@ def notes(result: TopK) -> list[str]:
     elif result.k_star == max(lists.lengths):
         found.append("At this delta, at least one pair of lists agrees to the end.")
     if result.depth is not None and result.depth < (result.k_star or 0):
-        found.append(f"The consensus stops at position {result.depth:,}, before k*; --depth moves it.")
+        found.append(
+            f"The consensus stops at position {result.depth:,}, before k*; --depth moves it."
+        )
     return found
 
 
@@ -62,6 +72,12 @@ def _headline(result: TopK) -> str:
     answer = "no estimate" if result.k_star is None else f"k* = {result.k_star:,}"
     method = "change point" if result.nu is None else f"nu {result.nu}"
     return f"{answer} for {len(result.lists)} lists of {lengths} (delta {result.delta}, {method})"
+
+
+def _is_mostly_tied(consensus: Result) -> bool:
+    if consensus.ranking is None or consensus.problem.constraints:
+        return False
+    return bool(consensus.ranking.sizes[-1] > max(10, len(consensus.items) / 2))
 
 
 def _why_no_estimate(result: TopK) -> str:
@@ -74,7 +90,9 @@ def _why_no_estimate(result: TopK) -> str:
     if (hint := result.suggestion) is None:
         return f"{cause}, nor with any delta tried up to a quarter of the longest list."
     flags = f"--delta {hint['delta']}" + (f" --nu {hint['nu']}" if hint["nu"] else "")
-    return f"{cause}. The nearest one with an estimate is {flags}, which gives k* = {hint['k_star']}."
+    return (
+        f"{cause}. The nearest one with an estimate is {flags}, which gives k* = {hint['k_star']}."
+    )
 
 
 def _pair_rows(pairs: list[Pair]) -> str:

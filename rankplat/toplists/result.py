@@ -63,7 +63,9 @@ class TopK:
     def truncated(self) -> dict[str, list[str]]:
         """The first k* objects of each list."""
         lists, depth = self.lists, self.k_star or 0
-        return {name: lists.named(lists.numbered[at][:depth]) for at, name in enumerate(lists.names)}
+        return {
+            name: lists.named(lists.numbered[at][:depth]) for at, name in enumerate(lists.names)
+        }
 
     @cached_property
     def summary(self) -> Table:
@@ -111,7 +113,11 @@ class TopK:
         return lists.numbered.pair_zero_counts(lists.index(reference), lists.index(other))
 
     def render(
-        self, path: PathLike | None = None, *, renderer: str | None = None, format: str | None = None
+        self,
+        path: PathLike | None = None,
+        *,
+        renderer: str | None = None,
+        format: str | None = None,
     ) -> str | bytes:
         """Draws the map, as `rankplat.render` does."""
         return render(self.map, path, renderer=renderer, format=format, inputs=self.inputs)

@@ -55,21 +55,19 @@ class Table:
 
 
 def summary_table(lists: RankedLists, depth: int, consensus: Ranking | None) -> Table:
-    """The objects of the truncated lists: those in most of them first, then by rank sum."""
     objects = lists.union(depth)
-    counts = lists.in_top(objects, depth).sum(axis=0)
-    order = np.argsort(-counts, kind="stable")
-    objects = objects[order]
     names = lists.named(objects)
     facts = {
         "object": names,
-        "top_lists": counts[order].tolist(),
+        "top_lists": lists.in_top(objects, depth).sum(axis=0).tolist(),
         "rank_sum": lists.rank_sums(objects).tolist(),
     }
     if consensus is not None:
         buckets = dict(zip(consensus.items, consensus.ranks.tolist(), strict=True))
         facts["consensus"] = [buckets.get(name) for name in names]
-    positions = [[at or None for at in row] for row in lists.numbered.positions[:, objects].tolist()]
+    positions = [
+        [at or None for at in row] for row in lists.numbered.positions[:, objects].tolist()
+    ]
     headers = [f"{name} (list)" if name in facts else name for name in lists.names]
     rows = zip(*facts.values(), *positions, strict=True)
     return Table([*facts, *headers], list(map(list, rows)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rankplat.drawing import figure_bytes
@@ -22,8 +23,11 @@ MOST_CELLS = 25_000
 _ROW, _TILE = 12.5, 17.0
 _NAME_SIZE, _NUMBER_SIZE = 7.5, 6.5
 _MARGIN, _GAP, _PAD = 12.0, 20.0, 3.0
-_TITLE_HEIGHT, _KEY_HEIGHT, _KEY_WIDTH = 24.0, 66.0, 440.0
-_UNFOLDED_ROWS = 64
+_TITLE_HEIGHT = 24.0
+# The key has two parts of this size, side by side if there is room, and a footnote.
+_KEY_WIDTH, _KEY_HEIGHT, _FOOT_HEIGHT = 225.0, 46.0, 18.0
+_PAGE_WIDTH = 500.0
+_UNFOLDED_ROWS = 56
 _SLANT = 50
 _LONGEST_NAME = 34
 _GREY, _NAME_GREY, _FAINT = "#8f8f8f", "#dcdcdc", "#666666"
@@ -43,13 +47,13 @@ class _Panel:
     headings: list[str]
     slanted: bool
 
-    @property
+    @cached_property
     def head_height(self) -> float:
         if not self.slanted:
             return 2 * _ROW
         return _ROW + 8 + max(map(_heading_width, self.headings)) * math.sin(math.radians(_SLANT))
 
-    @property
+    @cached_property
     def width(self) -> float:
         left, reach = self.name_width, 0.0
         for heading, width in zip(self.headings, self.widths, strict=True):
@@ -60,19 +64,24 @@ class _Panel:
 
 def render(view: View, file_format: str) -> bytes:
     groups = _groups_that_fit(view["groups"])
-    shelves = _shelves([panel for group in groups for panel in _panels(group)])
-    width = max([_KEY_WIDTH, *map(_shelf_width, shelves)]) + 2 * _MARGIN
-    height = _TITLE_HEIGHT + sum(map(_shelf_height, shelves)) + _KEY_HEIGHT + 2 * _MARGIN
+    shelves = _shelves([_panels(group) for group in groups])
+    title, omitted = legend.title(view), legend.omissions(view, groups) if groups else ""
+    message = omitted if groups else legend.NO_ESTIMATE
+    texts = 1.16 * text_width(title, 10), 1.16 * text_width(message, _NAME_SIZE)
+    inner = max(_KEY_WIDTH, *texts, *map(_shelf_width, shelves))
+    stacked = inner < 2 * _KEY_WIDTH
+    key_top = _MARGIN + _TITLE_HEIGHT + sum(map(_shelf_height, shelves))
+    key_end = key_top + ((1 + stacked) * _KEY_HEIGHT + _FOOT_HEIGHT if groups else 0)
+    width, height = inner + 2 * _MARGIN, key_end + bool(message) * _ROW + _MARGIN
 
     def draw(figure: Figure) -> None:
         sheet = Sheet(figure, width, height)
-        sheet.text(_MARGIN, _MARGIN + 5, legend.title(view), 10, weight="bold")
+        sheet.text(_MARGIN, _MARGIN + 5, title, 10, weight="bold")
         if groups:
             largest = legend.largest_shift(groups)
-            bottom = _draw_shelves(sheet, shelves, largest)
-            _draw_key(sheet, bottom, largest, legend.omissions(view, groups))
-        else:
-            sheet.text(_MARGIN, _MARGIN + _TITLE_HEIGHT + 8, legend.NO_ESTIMATE, 9)
+            _draw_shelves(sheet, shelves, largest)
+            _draw_key(sheet, key_top, largest, stacked)
+        sheet.text(_MARGIN, key_end + _ROW / 2, message, _NAME_SIZE, weight="bold")
         sheet.finish()
 
     dpi = min(300, 72 * math.sqrt(_MOST_PIXELS / (width * height)))
@@ -111,24 +120,28 @@ def _panels(group: Group) -> list[_Panel]:
 
 
 def _column_width(column: Group) -> float:
-    widest = max(map(legend.shift_text, column["shifts"]), key=len)
+    widest = max(map(_shift_text, column["shifts"]), key=len)
     return max(_TILE + text_width(widest, _NUMBER_SIZE), text_width(_k(column), _NUMBER_SIZE)) + 7
 
 
-def _shelves(panels: list[_Panel]) -> list[list[_Panel]]:
-    """Panels in reading order, on lines of a width that makes the figure about page-shaped."""
-    area = sum((panel.width + _GAP) * _shelf_height([panel]) for panel in panels)
-    room = max(520, 1.05 * math.sqrt(area))
-    groups: dict[int, list[_Panel]] = {}
-    for panel in panels:
-        groups.setdefault(id(panel.group), []).append(panel)
-    # The panels of a folded group stay on one line.
-    room = max([room, *map(_shelf_width, groups.values())])
+def _shelves(groups: list[list[_Panel]]) -> list[list[_Panel]]:
+    """The groups in reading order, on lines of the width that best fills an upright page."""
+
+    def page_needed(shelves: list[list[_Panel]]) -> float:
+        height = sum(map(_shelf_height, shelves)) / math.sqrt(2)
+        width = max([_PAGE_WIDTH, *map(_shelf_width, shelves)])
+        return max(width, height) + 0.1 * min(width, height)
+
+    least = max([_PAGE_WIDTH, *map(_shelf_width, groups)])
+    return min((_packed(groups, least * 1.03**step) for step in range(50)), key=page_needed)
+
+
+def _packed(groups: list[list[_Panel]], room: float) -> list[list[_Panel]]:
     shelves: list[list[_Panel]] = []
-    for together in groups.values():
-        if not shelves or _shelf_width(shelves[-1] + together) > room:
+    for panels in groups:
+        if not shelves or _shelf_width(shelves[-1] + panels) > room:
             shelves.append([])
-        shelves[-1] += together
+        shelves[-1] += panels
     return shelves
 
 
@@ -141,7 +154,7 @@ def _shelf_height(panels: list[_Panel]) -> float:
     return max(panel.head_height for panel in panels) + rows * _ROW + _GAP * 0.8
 
 
-def _draw_shelves(sheet: Sheet, shelves: list[list[_Panel]], largest: int) -> float:
+def _draw_shelves(sheet: Sheet, shelves: list[list[_Panel]], largest: int) -> None:
     top = _MARGIN + _TITLE_HEIGHT
     for shelf in shelves:
         left, body = _MARGIN, top + max(panel.head_height for panel in shelf)
@@ -150,7 +163,6 @@ def _draw_shelves(sheet: Sheet, shelves: list[list[_Panel]], largest: int) -> fl
             _draw_columns(sheet, panel, left + panel.name_width, body, largest)
             left += panel.width + _GAP
         top += _shelf_height(shelf)
-    return top
 
 
 def _draw_names(sheet: Sheet, panel: _Panel, left: float, top: float) -> None:
@@ -181,8 +193,7 @@ def _draw_columns(sheet: Sheet, panel: _Panel, left: float, top: float, largest:
             shift, y = column["shifts"][row], top + line * _ROW
             _draw_tile(sheet, left, y, shift, column["in_top"][row], largest)
             colour = _FAINT if shift is None else "black"
-            text = legend.shift_text(shift).replace("-", "\N{MINUS SIGN}")
-            sheet.number(left + _TILE + 2, y + _ROW / 2, text, _NUMBER_SIZE, colour)
+            sheet.number(left + _TILE + 2, y + _ROW / 2, _shift_text(shift), _NUMBER_SIZE, colour)
         left += width
 
 
@@ -192,11 +203,12 @@ def _draw_tile(
     right, upper, lower = left + _TILE, top + 0.4, top + _ROW - 0.4
     diagonal = (left, upper), (right, lower)
     sheet.triangle((*diagonal, (left, lower)), _GREY if in_top else "white")
-    sheet.triangle((*diagonal, (right, upper)), "white" if shift is None else legend.hex_shade(shift, largest))
+    sheet.triangle(
+        (*diagonal, (right, upper)), "white" if shift is None else legend.hex_shade(shift, largest)
+    )
 
 
-def _draw_key(sheet: Sheet, top: float, largest: int, omitted: str) -> None:
-    left, bar = _MARGIN + 240, 190
+def _draw_key(sheet: Sheet, top: float, largest: int, stacked: bool) -> None:
     for line, meaning in enumerate(("in that list's top k*", "not in it")):
         y = top + line * (_ROW + 2)
         _draw_tile(sheet, _MARGIN, y, None, line == 0, largest)
@@ -205,17 +217,24 @@ def _draw_key(sheet: Sheet, top: float, largest: int, omitted: str) -> None:
     sheet.box(_MARGIN, y + 0.4, _TILE, _ROW - 0.8, _NAME_GREY)
     meaning = "shaded name: at least half of its shifts are within δ"
     sheet.text(_MARGIN + _TILE + 5, y + _ROW / 2, meaning, _NAME_SIZE)
+    left, top = (_MARGIN, top + _KEY_HEIGHT) if stacked else (_MARGIN + _KEY_WIDTH + 10, top)
+    _draw_scale(sheet, left, top, largest)
+    for line, remark in enumerate((legend.SHIFT_NOTE, "NA: absent from that list")):
+        sheet.text(_MARGIN, top + _KEY_HEIGHT + 3 + 10 * line, remark, _NUMBER_SIZE, color=_FAINT)
+
+
+def _draw_scale(sheet: Sheet, left: float, top: float, largest: int) -> None:
+    bar = 200
     sheet.text(left, top + _ROW / 2, "upper triangle: size of the shift", _NAME_SIZE)
     for step in range(bar):
         shift = math.expm1(math.log1p(largest) * step / (bar - 1))
-        sheet.box(left + step, top + _ROW + 3, min(2, bar - step), 8, legend.hex_shade(shift, largest))
+        sheet.box(
+            left + step, top + _ROW + 3, min(2, bar - step), 8, legend.hex_shade(shift, largest)
+        )
     for tick in _ticks(largest):
         x = left + bar * math.log1p(tick) / math.log1p(largest)
         sheet.box(x - 0.25, top + _ROW + 11, 0.5, 2.5, "black")
         sheet.number(x, top + _ROW + 19, f"{tick:,}", _NUMBER_SIZE, "black", 0.5)
-    footnote = f"{legend.SHIFT_NOTE}. NA: absent from that list."
-    sheet.text(_MARGIN, top + 4.1 * _ROW, footnote, _NAME_SIZE, color=_FAINT)
-    sheet.text(_MARGIN, top + 5 * _ROW, omitted, _NAME_SIZE, weight="bold")
 
 
 def _ticks(largest: int) -> list[int]:
@@ -226,6 +245,10 @@ def _ticks(largest: int) -> list[int]:
 
 def _label(name: str) -> str:
     return legend.shortened(printable(name), _LONGEST_NAME)
+
+
+def _shift_text(shift: int | None) -> str:
+    return legend.shift_text(shift).replace("-", "\N{MINUS SIGN}")
 
 
 def _k(column: Group) -> str:

@@ -53,4 +53,4 @@ def omissions(view: View, groups: Sequence[Group]) -> str:
     if any(len(group["objects"]) < min(view["k_star"], group["length"]) for group in groups):
         rows = max(len(group["objects"]) for group in groups)
         parts.append(f"{rows:,} of {view['k_star']:,} rows")
-    return f"Shown: the first {' and '.join(parts)}." if parts else ""
+    return f"This is the start of the map: {' and '.join(parts)}." if parts else ""

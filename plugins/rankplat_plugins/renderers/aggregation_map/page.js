@@ -1,5 +1,6 @@
 // The state of the page and its controls.
 
+const FEW_LISTS = 5;
 const START = { delta: DATA.deltas.indexOf(DATA.delta), nu: DATA.nus.indexOf(DATA.nu) };
 const state = { ...START, cells: CELLS_AT_FIRST, picked: null, query: "", order: { column: 1, sign: -1 } };
 
@@ -87,6 +88,7 @@ function describeLists() {
   return `${DATA.lists.length} lists of ${[...ends].join(" to ")} objects${dropped}`;
 }
 
+document.querySelector("main").classList.toggle("many", DATA.lists.length > FEW_LISTS);
 const markGrid = drawGrid(choose);
 const markDelta = drawDeltaPlot((delta) => choose(nearestDelta(delta), state.nu));
 const slide = () => choose(byId("delta").valueAsNumber, byId("nu").valueAsNumber);

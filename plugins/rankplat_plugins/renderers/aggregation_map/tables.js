@@ -32,7 +32,8 @@ function topRows(sets, query, order) {
   const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b) : (a > b) - (a < b));
   return rows
     .filter(({ object }) => !query || matches(DATA.objects[object], query))
-    .sort((a, b) => order.sign * compare(a.values[order.column], b.values[order.column]) || a.object - b.object);
+    .sort((a, b) => order.sign * compare(a.values[order.column], b.values[order.column]) 
+      || a.values[2] - b.values[2]);
 }
 
 const matches = (name, query) => query !== "" && name.toLowerCase().includes(query);

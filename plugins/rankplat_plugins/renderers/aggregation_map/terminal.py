@@ -59,7 +59,10 @@ def _name_column(group: Group, coloured: bool) -> _Block:
     lines.insert(2, "─" * width)
     strong = [True, False, False, *group["consistent"]]
     if coloured:
-        lines = [f"\x1b[1m{line}\x1b[0m" if bold else line for line, bold in zip(lines, strong, strict=True)]
+        lines = [
+            f"\x1b[1m{line}\x1b[0m" if bold else line
+            for line, bold in zip(lines, strong, strict=True)
+        ]
     return _Block(width, lines)
 
 
@@ -98,7 +101,9 @@ def _rows_of(blocks: list[_Block], room: int, gap: int = len(_GAP)) -> list[list
 
 def _side_by_side(blocks: list[_Block]) -> str:
     return "\n".join(
-        _GAP.join(line or " " * block.width for line, block in zip(row, blocks, strict=True)).rstrip()
+        _GAP.join(
+            line or " " * block.width for line, block in zip(row, blocks, strict=True)
+        ).rstrip()
         for row in zip_longest(*(block.lines for block in blocks))
     )
 
