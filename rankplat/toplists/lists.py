@@ -15,7 +15,6 @@ from rankplat.kernels import Int32s, Int64s
 from rankplat.kernels.lists import MAX_LISTS, NumberedLists
 from rankplat.text import suggest
 
-
 # How the missing values of Python, NumPy and pandas print.
 _MISSING = ("nan", "<NA>", "NaT")
 

@@ -57,6 +57,8 @@ def notes(result: TopK) -> list[str]:
         found.append(f"Shorter than nu, so too short to scan: {', '.join(short)}.")
     if result.k_star is None:
         found.append(_why_no_estimate(result))
+    elif not result.beats_chance:
+        found.append("Caution: at this delta, unrelated lists could agree as well by chance.")
     elif result.k_star == max(lists.lengths):
         found.append("At this delta, at least one pair of lists agrees to the end.")
     if result.depth is not None and result.depth < (result.k_star or 0):

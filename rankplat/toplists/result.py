@@ -15,7 +15,14 @@ from rankplat.model.result import Result
 from rankplat.solving.inputs import whole_number
 from rankplat.toplists.aggregation_map import AggregationMap, aggregation_map
 from rankplat.toplists.discordance import DeltaPlot, delta_plot
-from rankplat.toplists.estimates import Grid, Pair, Setting, estimate_grid, nearest_estimate
+from rankplat.toplists.estimates import (
+    Grid,
+    Pair,
+    Setting,
+    beats_chance,
+    estimate_grid,
+    nearest_estimate,
+)
 from rankplat.toplists.lists import RankedLists
 from rankplat.toplists.report import as_text, notes
 from rankplat.toplists.tables import Table, overlap_table, summary_table
@@ -96,6 +103,11 @@ class TopK:
         found = None if self.k_star else nearest_estimate(self.lists, self.setting)
         return found and {"delta": found[0].delta, "nu": found[0].nu, "k_star": found[1]}
 
+    @cached_property
+    def beats_chance(self) -> bool:
+        """False if unrelated lists of these lengths could well agree as much at this delta."""
+        return beats_chance(self.lists, self.estimates, self.delta)
+
     def grid(self, deltas: Iterable[int] | None = None, nus: Iterable[int] | None = None) -> Grid:
         """k* for other values of delta and nu."""
         return estimate_grid(
@@ -134,6 +146,7 @@ class TopK:
             "chosen": list(self.chosen),
             "k_star": self.k_star,
             "pairs": [pair._asdict() for pair in self.pairs],
+            "beats_chance": self.beats_chance,
             "suggestion": self.suggestion,
             "notes": notes(self),
             "truncated": self.truncated,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,8 @@ _TITLE_HEIGHT = 24.0
 # The key has two parts of this size, side by side if there is room, and a footnote.
 _KEY_WIDTH, _KEY_HEIGHT, _FOOT_HEIGHT = 225.0, 46.0, 18.0
 _PAGE_WIDTH = 500.0
-_UNFOLDED_ROWS = 56
+_FEWEST_FOLDED_ROWS = 16
+_MOST_FOLDS = 6
 _SLANT = 50
 _LONGEST_NAME = 34
 _GREY, _NAME_GREY, _FAINT = "#8f8f8f", "#dcdcdc", "#666666"
@@ -64,7 +65,7 @@ class _Panel:
 
 def render(view: View, file_format: str) -> bytes:
     groups = _groups_that_fit(view["groups"])
-    shelves = _shelves([_panels(group) for group in groups])
+    shelves = _best_layout(groups)
     title, omitted = legend.title(view), legend.omissions(view, groups) if groups else ""
     message = omitted if groups else legend.NO_ESTIMATE
     texts = 1.16 * text_width(title, 10), 1.16 * text_width(message, _NAME_SIZE)
@@ -101,8 +102,7 @@ def _groups_that_fit(groups: Sequence[Group]) -> list[Group]:
     return kept
 
 
-def _panels(group: Group) -> list[_Panel]:
-    """A long group is folded into panels of equal length."""
+def _whole_panel(group: Group) -> _Panel:
     count, columns = len(group["objects"]), group["columns"]
     names = [_label(name) for name in group["objects"]]
     name_width = _position_width(group) + max(text_width(name, _NAME_SIZE) for name in names)
@@ -112,11 +112,12 @@ def _panels(group: Group) -> list[_Panel]:
     widths = [_column_width(column) for column in columns]
     level = [max(w, _heading_width(h) + 2 * _PAD) for w, h in zip(widths, headings, strict=True)]
     slanted = len(columns) > 1 and sum(level) > sum(widths) + 60
-    step = math.ceil(count / math.ceil(count / _UNFOLDED_ROWS))
-    return [
-        _Panel(group, rows, names, name_width, widths if slanted else level, headings, slanted)
-        for rows in (range(first, min(first + step, count)) for first in range(0, count, step))
-    ]
+    widths = widths if slanted else level
+    return _Panel(group, range(count), names, name_width, widths, headings, slanted)
+
+
+def _folded(panel: _Panel, rows: int) -> list[_Panel]:
+    return [replace(panel, rows=panel.rows[at : at + rows]) for at in panel.rows[::rows]]
 
 
 def _column_width(column: Group) -> float:
@@ -124,16 +125,22 @@ def _column_width(column: Group) -> float:
     return max(_TILE + text_width(widest, _NUMBER_SIZE), text_width(_k(column), _NUMBER_SIZE)) + 7
 
 
-def _shelves(groups: list[list[_Panel]]) -> list[list[_Panel]]:
-    """The groups in reading order, on lines of the width that best fills an upright page."""
+def _best_layout(groups: Sequence[Group]) -> list[list[_Panel]]:
+    """The groups in reading order, folded and put on lines so as to best fill an upright page."""
+    whole = list(map(_whole_panel, groups))
+    longest = max((len(panel.rows) for panel in whole), default=1)
+    layouts = []
+    for folds in range(1, min(max(longest // _FEWEST_FOLDED_ROWS, 1), _MOST_FOLDS) + 1):
+        folded = [_folded(panel, math.ceil(longest / folds)) for panel in whole]
+        least = max([_PAGE_WIDTH, *map(_shelf_width, folded)])
+        layouts += [_packed(folded, least * 1.03**step) for step in range(50)]
+    return min(layouts, key=_page_needed)
 
-    def page_needed(shelves: list[list[_Panel]]) -> float:
-        height = sum(map(_shelf_height, shelves)) / math.sqrt(2)
-        width = max([_PAGE_WIDTH, *map(_shelf_width, shelves)])
-        return max(width, height) + 0.1 * min(width, height)
 
-    least = max([_PAGE_WIDTH, *map(_shelf_width, groups)])
-    return min((_packed(groups, least * 1.03**step) for step in range(50)), key=page_needed)
+def _page_needed(shelves: list[list[_Panel]]) -> float:
+    height = sum(map(_shelf_height, shelves)) / math.sqrt(2)
+    width = max([_PAGE_WIDTH, *map(_shelf_width, shelves)])
+    return max(width, height) + 0.1 * min(width, height)
 
 
 def _packed(groups: list[list[_Panel]], room: float) -> list[list[_Panel]]:
