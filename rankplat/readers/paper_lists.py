@@ -35,7 +35,8 @@ _EMPLOYERS = {
 
 def table1() -> list[list[object]]:
     ranks = range(1, len(_TOY_SECOND_RANKS) + 1)
-    return [["L1", "L2"], *([f"o{n}", f"o{_TOY_SECOND_RANKS.index(n) + 1}"] for n in ranks)]
+    rows: list[list[object]] = [[f"o{n}", f"o{_TOY_SECOND_RANKS.index(n) + 1}"] for n in ranks]
+    return [["L1", "L2"], *rows]
 
 
 def universum() -> list[list[object]]:

@@ -70,10 +70,10 @@ def _group(result: TopK, reference: int, others: list[int], depth: int) -> dict[
             {
                 "list": lists.names[other],
                 "k": int(result.estimates[reference, other]) or None,
-                "shifts": np.where(there > 0, moved.astype(object), None).tolist(),
+                "shifts": [shift if at else None for at, shift in zip(there, moved, strict=True)],
                 "in_top": in_top[other].tolist(),
             }
-            for other, there, moved in zip(others, positions, shifts, strict=True)
+            for other, there, moved in zip(others, positions.tolist(), shifts.tolist(), strict=True)
         ],
     }
 

@@ -76,7 +76,7 @@ class RankedLists:
 
 def paths_in(data: object) -> list[PathLike]:
     """The files that `data` names, if it is a path or a sequence of paths."""
-    given = list(data) if isinstance(data, list | tuple) else [data]
+    given: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     return given if all(isinstance(each, str | os.PathLike) for each in given) else []
 
 

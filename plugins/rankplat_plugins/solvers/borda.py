@@ -58,7 +58,7 @@ def _votes(profile: rp.Profile) -> _Votes:
     np.subtract.at(absent, (kinds[judges], given.items), given.weights)
     rows, items = np.nonzero(absent > 0)
     implied = items, distinct[rows] + 1.0, absent[rows, items]
-    return _Votes(*map(np.concatenate, zip(given, implied, strict=True)))
+    return _Votes._make(map(np.concatenate, zip(given, implied, strict=True)))
 
 
 def _medians(votes: _Votes, count: int) -> Scores:

@@ -25,7 +25,7 @@ _NAME_SIZE, _NUMBER_SIZE = 7.5, 6.5
 _MARGIN, _GAP, _PAD = 12.0, 20.0, 3.0
 _TITLE_HEIGHT = 24.0
 # The key has two parts of this size, side by side if there is room, and a footnote.
-_KEY_WIDTH, _KEY_HEIGHT, _FOOT_HEIGHT = 225.0, 46.0, 18.0
+_KEY_WIDTH, _KEY_HEIGHT, _FOOT_HEIGHT = 218.0, 46.0, 18.0
 _PAGE_WIDTH = 500.0
 _FEWEST_FOLDED_ROWS = 16
 _MOST_FOLDS = 6

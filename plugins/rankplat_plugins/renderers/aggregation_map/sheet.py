@@ -47,7 +47,7 @@ class Sheet:
         self._glyphs: dict[tuple[str, float, str], list[Point]] = defaultdict(list)
 
     def text(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
-        place = {"transform": self._points, "rotation_mode": "anchor"}
+        place: dict[str, Any] = {"transform": self._points, "rotation_mode": "anchor"}
         self._figure.text(x, y + _BASELINE * size, text, fontsize=size, **place, **style)
 
     def number(

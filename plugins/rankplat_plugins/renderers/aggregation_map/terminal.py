@@ -13,7 +13,10 @@ from rankplat_plugins.renderers.aggregation_map.legend import Group, View
 _LONGEST_NAME = 32
 _LONGEST_HEADING = 16
 _GAP = " " * 4
-_KEY = f"{legend.SHIFT_NOTE}; NA is absent.\n# in that list's top k*    * at least half of the shifts within δ"
+_KEY = (
+    f"{legend.SHIFT_NOTE}; NA is absent.\n"
+    "# in that list's top k*    * at least half of the shifts within δ"
+)
 
 
 class _Block(NamedTuple):
