@@ -1,0 +1,161 @@
+// A first-order solver for the relaxation: coordinate ascent on the duals of a proximal problem.
+//
+// Each column is drawn to a centre, which makes the dual smooth, so that ascent row by row cannot
+// stall as it does on the plain dual. The centre then moves to the point. Nothing here needs to be
+// exact, since bounds are derived afresh from the duals.
+#include "search_cuts.h"
+
+#include <math.h>
+
+typedef struct {
+    double aim;  // centre - step * reduced cost; the point is this, clipped to [0, 1]
+    double step; // how far a unit of reduced cost moves it
+} live_column;
+
+typedef struct {
+    int32_t column;
+    float factor;
+} live_term;
+
+typedef struct {
+    double dual, gain;
+    int32_t least, end;
+} live_row;
+
+// The free columns that are in some row, and the rows that they can still break.
+typedef struct {
+    int32_t column_count, row_count, term_count;
+    live_column *columns;
+    live_term *terms;
+    live_row *rows;
+    double *centres;
+    int32_t *live_index; // by column of the relaxation: its index here plus 1, or 0
+    int32_t *column_of, *row_of;
+} live_problem;
+
+RP_INLINE double clipped(double value) {
+    value = value > 0 ? value : 0;
+    return value < 1 ? value : 1;
+}
+
+static int32_t enlist_column(const rp_relaxation *lp, live_problem *live, int32_t column) {
+    if (!live->live_index[column]) {
+        live->column_of[live->column_count] = column;
+        live->centres[live->column_count] = lp->point[column];
+        live->live_index[column] = ++live->column_count;
+    }
+    return live->live_index[column] - 1;
+}
+
+static void enlist_row(rp_relaxation *lp, live_problem *live, int32_t row) {
+    int32_t least = lp->least[row], lowest = 0;
+    for (int32_t term = lp->starts[row]; term < lp->starts[row + 1]; term++) {
+        const int32_t fixed = lp->fixed[lp->term_columns[term]], factor = lp->term_factors[term];
+        least -= fixed == 1 ? factor : 0;
+        lowest += fixed == RP_FREE && factor < 0 ? factor : 0;
+    }
+    if (lowest >= least) {
+        lp->duals[row] = 0;
+        return;
+    }
+    for (int32_t term = lp->starts[row]; term < lp->starts[row + 1]; term++)
+        if (lp->fixed[lp->term_columns[term]] == RP_FREE)
+            live->terms[live->term_count++] = (live_term){
+                enlist_column(lp, live, lp->term_columns[term]), (float)lp->term_factors[term]};
+    live->row_of[live->row_count] = row;
+    live->rows[live->row_count++] = (live_row){lp->duals[row], 0, least, live->term_count};
+}
+
+// Dear columns take short steps, so that costs of very different sizes settle together.
+static void set_steps(const rp_relaxation *lp, live_problem *live, double stride) {
+    double typical = 1;
+    for (int32_t at = 0; at < live->column_count; at++)
+        typical += fabs((double)lp->cost[live->column_of[at]]);
+    typical /= live->column_count + 1;
+    for (int32_t at = 0; at < live->column_count; at++) {
+        const double cost = (double)lp->cost[live->column_of[at]];
+        const double step = stride / (fabs(cost) + typical / 2);
+        live->columns[at] = (live_column){live->centres[at] - step * cost, step};
+    }
+    const live_term *term = live->terms;
+    for (live_row *row = live->rows; row < live->rows + live->row_count; row++) {
+        double curvature = 0;
+        for (; term < live->terms + row->end; term++) {
+            live_column *column = &live->columns[term->column];
+            curvature += column->step * term->factor * term->factor;
+            column->aim += column->step * term->factor * row->dual;
+        }
+        row->gain = curvature > 0 ? 1 / curvature : 0;
+    }
+}
+
+RP_INLINE void ascend_row(live_row *row, const live_term *terms, int32_t count,
+                          live_column *columns) {
+    double shortfall = row->least;
+    for (int32_t at = 0; at < count; at++)
+        shortfall -= terms[at].factor * clipped(columns[terms[at].column].aim);
+    const double wanted = shortfall * row->gain;
+    const double change = wanted > -row->dual ? wanted : -row->dual;
+    row->dual += change;
+    for (int32_t at = 0; at < count; at++)
+        columns[terms[at].column].aim += change * terms[at].factor * columns[terms[at].column].step;
+}
+
+static void sweep(live_problem *live) {
+    int32_t start = 0;
+    for (live_row *row = live->rows; row < live->rows + live->row_count; start = row++->end) {
+        if (row->end - start == 3)
+            ascend_row(row, live->terms + start, 3, live->columns);
+        else
+            ascend_row(row, live->terms + start, row->end - start, live->columns);
+    }
+}
+
+static void move_centres(live_problem *live) {
+    for (int32_t at = 0; at < live->column_count; at++) {
+        const double move = clipped(live->columns[at].aim) - live->centres[at];
+        live->columns[at].aim += move;
+        live->centres[at] += move;
+    }
+}
+
+static void write_back(rp_relaxation *lp, const live_problem *live) {
+    for (int32_t column = 0; column < lp->columns; column++) {
+        if (live->live_index[column])
+            lp->point[column] = clipped(live->centres[live->live_index[column] - 1]);
+        else if (lp->fixed[column] != RP_FREE)
+            lp->point[column] = lp->fixed[column];
+        else if (lp->cost[column])
+            lp->point[column] = lp->cost[column] < 0;
+    }
+    for (int32_t at = 0; at < live->row_count; at++)
+        lp->duals[live->row_of[at]] = live->rows[at].dual;
+}
+
+void rp_ascend(rp_search *search, rp_relaxation *lp, int32_t sweeps, double stride) {
+    const size_t rows = (size_t)lp->rows, terms = (size_t)lp->starts[lp->rows];
+    const size_t columns = (size_t)rp_min(lp->columns, (int64_t)terms);
+    rp_arena arena = {0};
+    live_problem live = {
+        .columns = rp_take_raw(&arena, columns, sizeof *live.columns),
+        .terms = rp_take_raw(&arena, terms, sizeof *live.terms),
+        .rows = rp_take_raw(&arena, rows, sizeof *live.rows),
+        .centres = rp_take_raw(&arena, columns, sizeof *live.centres),
+        .live_index = rp_take(&arena, (size_t)lp->columns, sizeof *live.live_index),
+        .column_of = rp_take_raw(&arena, columns, sizeof *live.column_of),
+        .row_of = rp_take_raw(&arena, rows, sizeof *live.row_of),
+    };
+    if (!rp_starved(search, &arena)) {
+        for (int32_t row = 0; row < lp->rows; row++)
+            enlist_row(lp, &live, row);
+        set_steps(lp, &live, stride);
+        int64_t ticks = 2 * (int64_t)lp->columns + 12 * (int64_t)terms;
+        for (; sweeps > 0 && !rp_spend(search, ticks); sweeps--) {
+            sweep(&live);
+            move_centres(&live);
+            ticks = 3 * (int64_t)live.term_count + live.column_count + 10;
+        }
+        write_back(lp, &live);
+    }
+    rp_release(&arena);
+}

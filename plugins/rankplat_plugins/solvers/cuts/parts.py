@@ -1,0 +1,120 @@
+"""Splits a problem into strong components, and puts their rankings and bounds together again."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rankplat.kernels import Int32s, PairCosts, Rules, Search
+from rankplat.kernels.relaxation import MAX_RELAXED_ITEMS, components, pack_triangles
+from rankplat_plugins.solvers.cuts.rounding import Rounding, dense_ranks
+from rankplat_plugins.solvers.cuts.tree import branch_and_cut
+
+# Small components share a part, since each part has a fixed price in Python.
+_SHARED_PART_ITEMS = 48
+
+
+def solve_in_parts(search: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
+    """Works on the search, and yields wherever it may be paused."""
+    strict = rules.min_buckets == rules.items
+    fits = rules.items <= MAX_RELAXED_ITEMS
+    # Any other rule links the components, and the split keeps only some of the optima.
+    independent = not rules.kinds or (strict and rules.kinds == {"buckets"})
+    if independent and not (search.wants_all_optima and fits):
+        labels = components(search.costs, strict)
+        if np.bincount(labels).max() <= min(MAX_RELAXED_ITEMS, rules.items - 1):
+            return _Split(search, labels, strict).solve(seed, method)
+    if fits:
+        return branch_and_cut(search, rules, seed, method)
+    return _bound_only(search, rules, seed)
+
+
+def _bound_only(search: Search, rules: Rules, seed: int) -> Iterator[None]:
+    Rounding(search, rules, seed).start()
+    yield
+    pack_triangles(search)
+    while search.spend():
+        yield
+        pack_triangles(search)
+
+
+def _grouped(labels: Int32s) -> list[Int32s]:
+    """The items of each part. An item that is a component by itself needs none."""
+    sizes = np.bincount(labels)
+    groups: list[list[int]] = []
+    room = 0
+    for label in sorted(np.flatnonzero(sizes > 1), key=lambda label: sizes[label]):
+        if sizes[label] > room:
+            groups.append([])
+            room = _SHARED_PART_ITEMS
+        groups[-1].append(label)
+        room -= sizes[label]
+    part_of = np.full(len(sizes), -1)
+    for part, group in enumerate(groups):
+        part_of[group] = part
+    return [np.flatnonzero(part_of[labels] == part).astype(np.int32) for part in range(len(groups))]
+
+
+class _Part:
+    """Some whole components, as a search of their own."""
+
+    def __init__(self, whole: Search, members: Int32s, strict: bool) -> None:
+        self.members = members
+        self.rules = Rules(len(members))
+        self.rules.bucket_count(len(members) if strict else 1)
+        costs = PairCosts(whole.costs.lead[np.ix_(members, members)])
+        self.search = Search(costs, self.rules, deadline=whole.deadline)
+
+
+class _Split:
+    """A ranking sorted by component costs a constant plus what it costs within the parts."""
+
+    def __init__(self, whole: Search, labels: Int32s, strict: bool) -> None:
+        self._whole, self._labels = whole, labels
+        self._parts = [_Part(whole, members, strict) for members in _grouped(labels)]
+        self._known_cost: int | None = None
+        self._share(np.arange(len(labels), dtype=np.int32))
+        ranks = self._assembled()
+        self._between = whole.costs.cost(ranks) - sum(
+            part.search.costs.cost(dense_ranks(ranks[part.members])) for part in self._parts
+        )
+        whole.offer(ranks)
+        self._publish()
+
+    def solve(self, seed: int, method: str) -> Iterator[None]:
+        """The parts take steps in turn, so that a hard one starves no other."""
+        whole = self._whole
+        running = {p.search: branch_and_cut(p.search, p.rules, seed, method) for p in self._parts}
+        while running:
+            if whole.best_cost != self._known_cost and (best := whole.best) is not None:
+                self._share(best)
+            for search, steps in list(running.items()):
+                ticks, nodes = search.ticks, search.nodes
+                with search.turn(whole.ticks_left):
+                    next(steps, None)
+                if search.bound == search.best_cost:
+                    del running[search]
+                whole.count_nodes(search.nodes - nodes)
+                if whole.spend(search.ticks - ticks):
+                    self._publish()
+                    yield
+            self._publish()
+            yield
+
+    def _share(self, ranks: Int32s) -> None:
+        for part in self._parts:
+            part.search.offer(dense_ranks(ranks[part.members]))
+
+    def _assembled(self) -> Int32s:
+        keys = self._labels.astype(np.int64) * (len(self._labels) + 1)
+        for part in self._parts:
+            best = part.search.best
+            assert best is not None
+            keys[part.members] += best
+        return dense_ranks(keys)
+
+    def _publish(self) -> None:
+        whole, searches = self._whole, [part.search for part in self._parts]
+        if self._between + sum(search.best_cost or 0 for search in searches) < whole.cutoff:
+            whole.offer(self._assembled())
+        self._known_cost = whole.best_cost
+        whole.raise_bound(self._between + sum(search.bound for search in searches))

@@ -1,0 +1,47 @@
+"""Incumbents: orders read from the relaxation, then polished by local search."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rankplat.kernels import Int32s, Rules, Search, heuristics
+from rankplat.kernels.relaxation import Floats
+
+_DESCENT_TICKS_PER_PAIR = 20
+_SHARE_OF_WORK = 0.15
+
+
+def dense_ranks(keys: NDArray[Any]) -> Int32s:
+    """Bucket numbers 1..b in the order of the keys."""
+    return (np.unique(keys, return_inverse=True)[1] + 1).astype(np.int32)
+
+
+class Rounding:
+    def __init__(self, search: Search, rules: Rules, seed: int) -> None:
+        self._search, self._rules, self._seed = search, rules, seed
+        self._descent = _DESCENT_TICKS_PER_PAIR * search.items**2
+        self._first_tick, self._spent = search.ticks, 0
+
+    def start(self) -> None:
+        heuristics.ils(self._search, self._seed, self._descent)
+
+    @property
+    def allowance(self) -> int:
+        """The ticks that it may use now and keep to its share."""
+        return int(_SHARE_OF_WORK * (self._search.ticks - self._first_tick)) - self._spent
+
+    def round(self, ahead: Floats) -> None:
+        search, rules = self._search, self._rules
+        self._seed += 1
+        order = np.argsort(ahead.sum(axis=0) - ahead.sum(axis=1), kind="stable")
+        # A search of its own, since local search starts from the best ranking that it knows.
+        trial = Search(search.costs, rules, deadline=search.deadline, work_limit=search.ticks_left)
+        trial.offer(search.costs.cut_order(order, rules.min_buckets, rules.max_buckets))
+        trial.raise_bound(search.bound)
+        heuristics.ils(trial, self._seed, max(self._descent, self.allowance))
+        if (best := trial.best) is not None:
+            search.offer(best)
+        work = trial.ticks + 5 * search.items**2 + 50_000
+        self._spent += work
+        search.spend(work)

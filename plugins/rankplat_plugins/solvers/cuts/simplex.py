@@ -1,0 +1,84 @@
+"""A copy of the relaxation in HiGHS. It only proposes a point and duals; it proves nothing."""
+
+import highspy
+import numpy as np
+from numpy.typing import NDArray
+
+from rankplat.kernels import Search
+from rankplat.kernels.relaxation import FREE, Relaxation, Rows
+
+_TICKS_PER_RUN = 300_000
+_TICKS_BETWEEN_STOPS = 30_000_000
+_RAY_LENGTH = 2.0**61
+
+
+class Simplex:
+    """Holds only the columns that are in some row, and keeps its basis from call to call."""
+
+    def __init__(self, search: Search, lp: Relaxation) -> None:
+        self._search, self._lp = search, lp
+        cost = lp.cost
+        self._scale = float(np.abs(cost[cost != 0]).mean()) if cost.any() else 1.0
+        self._cost = cost / self._scale
+        self._position = np.full(len(cost), -1, np.int32)
+        self._columns = np.empty(0, np.int32)
+        self._rows = 0
+        self._highs = highspy.Highs()
+        for name, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
+            self._highs.setOptionValue(name, value)
+
+    def keep_rows(self, kept: NDArray[np.bool_]) -> None:
+        dropped = np.flatnonzero(~kept[: self._rows]).astype(np.int32)
+        self._highs.deleteRows(len(dropped), dropped)
+        self._rows -= len(dropped)
+
+    def solve(self) -> None:
+        """Leaves the point and the duals in the relaxation, even if it has to stop early."""
+        lp, highs = self._lp, self._highs
+        self._add_rows(lp.rows)
+        fixed = lp.fixed
+        here = fixed[self._columns]
+        every = np.arange(len(here), dtype=np.int32)
+        highs.changeColsBounds(len(here), every, 1.0 * (here == 1), 1.0 * (here != 0))
+        point = np.where(fixed != FREE, fixed, np.where(self._cost, self._cost < 0, lp.point))
+        if self._run() == highspy.HighsModelStatus.kInfeasible:
+            _, found, ray = highs.getDualRay()
+            if found and len(ray) and ray.max() > 0:
+                lp.duals = ray * (_RAY_LENGTH / ray.max())
+        elif (solution := highs.getSolution()).dual_valid:
+            point[self._columns] = solution.col_value
+            lp.duals = np.asarray(solution.row_dual) * self._scale
+        lp.point = point
+
+    def _add_rows(self, rows: Rows) -> None:
+        highs, first = self._highs, rows.starts[self._rows]
+        columns = rows.columns[first:]
+        fresh = np.unique(columns[self._position[columns] < 0])
+        self._position[fresh] = len(self._columns) + np.arange(len(fresh))
+        self._columns = np.append(self._columns, fresh)
+        highs.addVars(len(fresh), np.zeros(len(fresh)), np.ones(len(fresh)))
+        highs.changeColsCost(len(fresh), self._position[fresh], self._cost[fresh])
+        least = rows.least[self._rows :].astype(float)
+        highs.addRows(
+            len(least),
+            least,
+            np.full(len(least), np.inf),
+            len(columns),
+            rows.starts[self._rows : -1] - first,
+            self._position[columns],
+            rows.factors[first:].astype(float),
+        )
+        self._rows = len(rows.least)
+
+    def _run(self) -> highspy.HighsModelStatus:
+        """Runs in slices of iterations, so that limits and Ctrl-C are heeded in between."""
+        highs, terms = self._highs, self._lp.terms
+        per_iteration = 10_000 + 4 * terms
+        highs.setOptionValue("simplex_iteration_limit", _TICKS_BETWEEN_STOPS // per_iteration + 20)
+        while True:
+            highs.run()
+            status = highs.getModelStatus()
+            iterations = max(0, highs.getInfo().simplex_iteration_count)
+            stop = self._search.spend(_TICKS_PER_RUN + 100 * terms + iterations * per_iteration)
+            if stop or status != highspy.HighsModelStatus.kIterationLimit:
+                return status

@@ -1,0 +1,177 @@
+"""The linear relaxation of a search: its rows, its duals and the exact bounds that they give."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rankplat.errors import InputError
+from rankplat.kernels._bridge import (
+    Int32s,
+    Int64s,
+    allocated,
+    copy_out,
+    ffi,
+    lib,
+    pointer,
+    whole_numbers,
+)
+from rankplat.kernels.costs import PairCosts
+from rankplat.kernels.search import Search
+
+Floats = NDArray[np.float64]
+
+#: In `Relaxation.fixed`, a column that is neither 0 nor 1 yet.
+FREE: int = lib.RP_FREE
+#: Keeps a relaxation within a few hundred megabytes.
+MAX_RELAXED_ITEMS = 1000
+_LONGEST_ROW = 2**23
+
+
+def components(costs: PairCosts, strict: bool = False) -> Int32s:
+    """Each item's strong component, from 0. Without constraints some optimum keeps their order."""
+    labels = np.empty(len(costs), np.int32)
+    allocated(lib.rp_components(costs._struct(), bool(strict), pointer("int32_t", labels)))
+    return labels
+
+
+def pack_triangles(search: Search) -> None:
+    """Raises the bound greedily, in little memory. A good incumbent makes it stronger."""
+    search._call(lib.rp_pack_triangles)
+
+
+class Rows(NamedTuple):
+    """Row r says that its terms, starts[r] up to starts[r + 1], add up to least[r] or more."""
+
+    starts: Int32s
+    columns: Int32s
+    factors: Int32s
+    least: Int32s
+
+
+class Relaxation:
+    """Column i * items + j is 1 when i is strictly ahead of j. A strict one uses only i < j.
+
+    The diagonal starts fixed at 0; free it to get a column for each item. Arrays are copies.
+    """
+
+    def __init__(self, search: Search, strict: bool) -> None:
+        if search.items > MAX_RELAXED_ITEMS:
+            raise InputError(f"a relaxation holds at most {MAX_RELAXED_ITEMS:,} items")
+        self._search = search
+        self._state = ffi.gc(ffi.new("rp_relaxation *"), lib.rp_relaxation_close)
+        self.items, self.strict = search.items, bool(strict)
+        self._call(lib.rp_relaxation_open, self.strict)
+
+    def _call(self, function: Any, *arguments: object) -> Any:
+        return self._search._call(function, self._state, *arguments)
+
+    def _write(self, memory: Any, values: NDArray[Any], count: int) -> None:
+        if values.shape != (count,):
+            raise InputError(f"expected {count} values, not an array of shape {values.shape}")
+        ffi.memmove(memory, np.ascontiguousarray(values), values.nbytes)
+
+    def __len__(self) -> int:
+        """The number of rows."""
+        return int(self._state.rows)
+
+    @property
+    def terms(self) -> int:
+        return int(self._state.starts[len(self)])
+
+    @property
+    def cost(self) -> Int64s:
+        """The cost of each column, in units."""
+        return copy_out(self._state.cost, np.int64, self._state.columns)
+
+    def in_units(self, cost: int) -> float:
+        """A ranking's cost on the scale of the objective."""
+        return float((cost - self._state.base) / self._state.unit)
+
+    @property
+    def fixed(self) -> NDArray[np.uint8]:
+        """0, 1 or FREE for each column: the node of the search tree."""
+        return copy_out(self._state.fixed, np.uint8, self._state.columns)
+
+    @fixed.setter
+    def fixed(self, values: NDArray[np.uint8]) -> None:
+        checked = whole_numbers(values, "fixings", 0, FREE, np.uint8)
+        self._write(self._state.fixed, checked, self._state.columns)
+
+    @property
+    def point(self) -> Floats:
+        return copy_out(self._state.point, np.float64, self._state.columns)
+
+    @point.setter
+    def point(self, values: Floats) -> None:
+        inside = np.fmin(np.fmax(np.asarray(values, np.float64), 0), 1)
+        self._write(self._state.point, inside, self._state.columns)
+
+    @property
+    def ahead(self) -> Floats:
+        """The point as a full matrix."""
+        matrix = self.point.reshape(self.items, self.items)
+        return matrix + np.tril(1 - matrix.T, -1) if self.strict else matrix
+
+    @property
+    def duals(self) -> Floats:
+        return copy_out(self._state.duals, np.float64, len(self))
+
+    @duals.setter
+    def duals(self, values: Floats) -> None:
+        self._write(self._state.duals, np.fmax(np.asarray(values, np.float64), 0), len(self))
+
+    @property
+    def rows(self) -> Rows:
+        state = self._state
+        return Rows(
+            copy_out(state.starts, np.int32, len(self) + 1),
+            copy_out(state.term_columns, np.int32, self.terms),
+            copy_out(state.term_factors, np.int32, self.terms),
+            copy_out(state.least, np.int32, len(self)),
+        )
+
+    def add_row(self, plus: ArrayLike, minus: ArrayLike, least: int) -> None:
+        """Adds sum(x[plus]) - sum(x[minus]) >= least. Name a column twice for a factor of 2."""
+        added, taken = np.ravel(plus), np.ravel(minus)
+        columns = whole_numbers(np.append(added, taken), "columns", 0, self.items**2 - 1)
+        if max(len(columns), abs(least)) > _LONGEST_ROW:
+            raise InputError(f"a row may have at most {_LONGEST_ROW:,} terms")
+        factors = np.ones(len(columns), np.int32)
+        factors[len(added) :] = -1
+        terms = pointer("int32_t", columns), pointer("int32_t", factors)
+        self._call(lib.rp_add_row, len(columns), *terms, least)
+
+    def purge(self, first: int, patience: int) -> NDArray[np.bool_]:
+        """Drops rows from `first` on that had no dual in so many calls. Returns which are kept."""
+        kept = np.empty(len(self), np.uint8)
+        lib.rp_purge_rows(self._state, first, patience, pointer("uint8_t", kept))
+        return kept.view(np.bool_)
+
+    def separate_triangles(self, margin: float) -> int:
+        """Adds rows of transitivity that the point breaks by the margin, and counts them."""
+        return self._separate(lib.rp_separate_triangles, margin)
+
+    def separate_odd_cycles(self, margin: float) -> int:
+        """The same for zero-half cuts."""
+        return self._separate(lib.rp_separate_odd_cycles, margin)
+
+    def _separate(self, kernel: Any, margin: float) -> int:
+        if not 0 <= margin <= 1:
+            raise InputError(f"a margin lies between 0 and 1, not {margin}")
+        before = len(self)
+        self._call(kernel, margin)
+        return len(self) - before
+
+    def ascend(self, sweeps: int, stride: float) -> None:
+        """Moves the point and the duals towards an optimum by a first-order method."""
+        self._call(lib.rp_ascend, sweeps, stride)
+
+    def bound(self) -> tuple[int, float]:
+        """The cost that the duals prove for this node, and the same in units before rounding."""
+        unrounded = ffi.new("double *")
+        return self._call(lib.rp_dual_bound, unrounded), unrounded[0]
+
+    def probe(self, work: int = 0) -> bool:
+        """Fixes forced columns, then enumerates. Returns whether the node holds nothing more."""
+        return bool(self._call(lib.rp_probe, min(work, 2**61)))
