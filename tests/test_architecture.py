@@ -48,14 +48,14 @@ def private(name):
 
 
 def upward_imports(module, source):
+    """A package's own facts, such as its version or its folder, are open to every floor."""
     own = module.split(".")[1]
     for name in imported(module, source):
-        top, part, *_ = *name.split("."), ""
-        if top == "rankplat_plugins" or (
-            own != "kernels" and (top == "cffi" or (part == "kernels" and any(map(private, _))))
-        ):
+        top, part, *rest = *name.split("."), ""
+        touches_c = top == "cffi" or (part == "kernels" and any(map(private, rest)))
+        if (top == "rankplat_plugins" and part) or (touches_c and own != "kernels"):
             yield name
-        elif top == "rankplat" and part not in (own, "__version__"):
+        elif top == "rankplat" and part != own and not part.endswith("__"):
             floor = FLOOR_OF.get(part, FLOOR_OF["__init__"])
             if floor > FLOOR_OF[own] or floor == FLOOR_OF[own] > 0:
                 yield name
@@ -95,6 +95,7 @@ def test_built_in_plugins_use_only_public_names():
         (upward_imports, "rankplat.stats.x", "from ..harness import compare"),
         (upward_imports, "rankplat.stats.x", "import rankplat as rp\nrp.solve"),
         (upward_imports, "rankplat.model.x", "from rankplat.kernels._bridge import lib"),
+        (upward_imports, "rankplat.stats.x", "from rankplat_plugins.solvers import bb"),
         (private_uses, "rankplat_plugins.x", "from rankplat.host.registry import registry"),
         (private_uses, "rankplat_plugins.x", "from rankplat.kernels import _bridge"),
         (private_uses, "rankplat_plugins.x", "context.search._call(f)"),
