@@ -20,6 +20,8 @@ _TICK_SECONDS = 0.1
 _CLOCK_SLACK_TICKS = 5
 _OUTPUT_BYTES = 2000
 _MEMORY_SHARE = 0.8
+# Items and buckets of problems that lead solvers down their usual paths.
+_WARM_UPS = ((6, None), (6, 3), (20, 3), (20, None))
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 # Its input closes when the harness ends, however it ends. It then takes its process group along.
 _GUARD = 'read line; rm -rf "$0"; kill -9 0'
@@ -124,7 +126,7 @@ class Pool:
         memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         self._memory = int(_MEMORY_SHARE * memory / width)
         self._idle: dict[str, list[Worker]] = defaultdict(list)
-        self._dies_warming_up: set[str] = set()
+        self._steps_survived: dict[str, int] = {}
         self._lock = threading.Lock()
         self._closing = threading.Event()
 
@@ -186,14 +188,16 @@ class Pool:
         return self._ready_worker(job)
 
     def _warm_up(self, worker: Worker, job: Job) -> bool:
-        """Whether the worker lived. A solver that did not goes without a warm-up from then on."""
+        """Whether the worker lived. If not, later workers stop short of the step that ended it."""
         variant = f"{job.solver} {job.options}"
-        if variant not in worker.warmed and variant not in self._dies_warming_up:
-            worker.warmed.add(variant)
-            seconds = min(job.budget.deadline, _SETUP_SECONDS)
+        if variant in worker.warmed:
+            return True
+        worker.warmed.add(variant)
+        seconds = min(job.budget.deadline, _SETUP_SECONDS)
+        for step, shape in enumerate(_WARM_UPS[: self._steps_survived.get(variant)]):
             try:
-                worker.ask(seconds, "warm_up", job.options, job.budget.threads)
+                worker.ask(seconds, "warm_up", *shape, job.options, job.budget.threads)
             except _EndedError:
-                self._dies_warming_up.add(variant)
+                self._steps_survived[variant] = step
                 return False
         return True

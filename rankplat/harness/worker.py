@@ -26,8 +26,6 @@ from rankplat.host.specs import Options, SolverSpec
 from rankplat.kernels import NO_COST, Search, simd_path
 from rankplat.solving import solve
 
-# Items and buckets of problems that lead solvers down their usual paths.
-_WARM_UPS = ((6, None), (20, None), (20, 3))
 _WARM_UP_SECONDS = 0.05
 
 
@@ -76,20 +74,17 @@ class Server:
             "numpy": np.__version__,
         }
 
-    def warm_up(self, options: Options, threads: int) -> Outcome:
-        """Keeps imports and compilation off the clock. Real runs will report any error."""
-        for items, buckets in _WARM_UPS:
-            ranks = np.random.default_rng(0).integers(items, size=(5, items))
-            with suppress(Exception):
-                solve(
-                    ranks,
-                    buckets,
-                    solver=self._name,
-                    options=options,
-                    time_limit=_WARM_UP_SECONDS,
-                    threads=threads,
-                    progress=False,
-                )
+    def warm_up(self, items: int, buckets: int | None, options: Options, threads: int) -> Outcome:
+        """Keeps imports and compilation off the clock."""
+        solve(
+            np.random.default_rng(0).integers(items, size=(5, items)),
+            buckets,
+            solver=self._name,
+            options=options,
+            time_limit=_WARM_UP_SECONDS,
+            threads=threads,
+            progress=False,
+        )
         return {}
 
     def load(self, case: Parcel) -> Outcome:

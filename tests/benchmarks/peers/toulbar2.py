@@ -1,0 +1,109 @@
+"""toulbar2 as a plugin: one variable with b labels for each item, and one table for each pair.
+
+The defaults are the fastest of the settings tried on the reference files. Virtual arc consistency
+and plain depth-first search were no help, and stating "each label is used" slows toulbar2 down
+by 2 to 20 times, so it is first asked without that.
+"""
+
+import math
+
+import numpy as np
+import pytoulbar2
+
+import rankplat as rp
+
+
+def solve(problem, options, context):
+    if problem.min_buckets != problem.max_buckets:
+        raise rp.InputError("this model needs an exact bucket count")
+    least, most, groups = label_counts(problem)
+    sized = (least > 1).any() or (most < len(problem)).any()
+    if options["counts"] == "lazy" and not sized:
+        search(build(problem, groups, options), context)
+        if context.finished or context.should_stop(0):
+            return
+    model = build(problem, groups, options)
+    items = list(range(len(problem)))
+    bounds = list(zip(range(len(least)), least.tolist(), most.tolist(), strict=True))
+    if options["counts"] == "linear":
+        for label, low, high in bounds:
+            add_count(model, items, [label], low, high)
+    else:
+        model.AddGlobalCardinalityConstraint(items, bounds, "hungarian")
+    search(model, context)
+
+
+def label_counts(problem):
+    """The least and most items of each label, and the rules on smaller groups or longer spans."""
+    items, labels, rules = len(problem), problem.max_buckets, problem.rules
+    least = np.full(labels, max([1, *(rule.least for rule in rules.sizes)]))
+    most = np.full(labels, min([items, *(rule.most for rule in rules.sizes)]))
+    groups = []
+    for rule in rules.counts:
+        first, last = (end - 1 if end > 0 else labels + end for end in (rule.first, rule.last))
+        span = [label for label in range(labels) if first <= label <= last]
+        if len(span) == 1 and len(rule.members) == items:
+            least[span] = np.maximum(least[span], rule.least)
+            most[span] = np.minimum(most[span], rule.most)
+        else:
+            groups.append((sorted(rule.members), span, rule.least, rule.most))
+    return least, most, groups
+
+
+def build(problem, groups, options):
+    """A model whose costs are penalties: each table's least entry is 0."""
+    labels, lead = np.arange(problem.max_buckets), problem.costs.lead
+    model = pytoulbar2.CFN()
+    model.Option.weightedTightness = options["tightness"]
+    model.AddVariables(len(problem), "item", 0, len(labels) - 1)
+    one, other = np.nonzero(np.triu((lead != 0) | (lead.T != 0)))
+    forward, backward = lead[one, other, None, None], lead[other, one, None, None]
+    ahead = labels[:, None] < labels
+    tables = forward * ahead + backward * ahead.T - np.minimum(0, np.minimum(forward, backward))
+    model.AddFunctions(np.stack((one, other), axis=1).astype(np.int32), tables.astype(float))
+    for members, span, least, most in groups:
+        if least == len(members) <= most:
+            for item in members:
+                model.AddFunction([item], np.where(np.isin(labels, span), 0, model.Top).tolist())
+        else:
+            add_count(model, members, span, least, most)
+    return model
+
+
+def add_count(model, members, span, least, most):
+    terms = [(item, label, 1) for item in members for label in span]
+    if least > 0:
+        model.AddGeneralizedLinearConstraint(terms, ">=", least)
+    if most < len(members):
+        model.AddGeneralizedLinearConstraint(terms, "<=", most)
+
+
+def search(model, context):
+    # Its timer counts whole seconds of processor time, and 0 is no limit.
+    left = context.seconds_left
+    found = model.Solve(timeLimit=0 if math.isinf(left) else max(1, math.ceil(left)))
+    model.CFN.timerStop()
+    for _, labels in reversed(model.GetSolutions()):
+        if context.offer(np.array(labels) + 1):
+            break
+    floor = context.problem.costs.floor
+    if model.Option.limited:
+        context.report_bound(floor + math.floor(model.GetDDualBound()))
+    elif found is None:
+        context.report_exhausted()
+    else:
+        context.report_bound(floor + round(found[1]))
+
+
+@rp.hookimpl
+def rankplat_solvers():
+    counts = rp.Option(
+        "counts",
+        "lazy",
+        "how bucket sizes are stated: only if needed, as one constraint, or as one a label",
+        choices=("lazy", "global", "linear"),
+    )
+    tightness = rp.Option("tightness", 1, "toulbar2's weighted tightness", minimum=0, maximum=2)
+    kinds = {"buckets", "counts", "sizes"}
+    summary = "the cost function network solver"
+    return [rp.SolverSpec("toulbar2", solve, summary, (counts, tightness), kinds, exact=True)]

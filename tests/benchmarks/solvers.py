@@ -1,0 +1,253 @@
+"""`auto` beside its peers on the reference data: python tests/benchmarks/solvers.py --help
+
+One run at a time, on all cores. Stop it and start it again at will: it goes on from its log, and
+repeats the runs of a solver only if that solver's code has changed.
+"""
+
+import argparse
+import functools
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+import rankplat as rp
+from rankplat.harness import Instance
+from rankplat.solving import usable_threads
+from support.inputs import ROOT, SHARED, expected_rows
+from support.matrices import lolib_problem, obop_problem
+
+DATA = SHARED / "data"
+PEERS = Path(__file__).with_name("peers")
+STATES, RATINGS = "consrank/USAranks.csv", "simulated/sparse_ratings.toi"
+OBOP_TOLERANCE = 0.01
+WORST = 8
+
+
+def buckets(arguments):
+    """150 cases with a bucket count and more than 15 items, beside toulbar2"""
+    rows = [row for row in expected_rows("optima.tsv") if int(row["items"]) > 15]
+    rows = chosen([row for row in rows if row["buckets"] != "any"], arguments)
+    instances = [Instance(name(row), read(row["file"]), row["buckets"]) for row in rows]
+    ours, theirs = run(instances, arguments, toulbar2(arguments))
+    tiers = {
+        tier: [name(r) for r in rows if r["tier"] == tier] for tier in ("easy", "hard", "open")
+    }
+    print(f"{'rows':<6}{'count':>6}{'auto proved':>13}{'toulbar2':>10}{'times as fast':>15}")
+    for tier, names in (tiers | {"all": list(ours)}).items():
+        proofs = [sum(proved(runs[each]) for each in names) for runs in (ours, theirs)]
+        ratio = speed_ratio(ours, theirs, names)
+        print(f"{tier:<6}{len(names):>6}{proofs[0]:>13}{proofs[1]:>10}{ratio:>15.1f}")
+    print("Goals: all easy and hard rows and 128 in all; 40 times on easy rows and 100 on all.")
+    check_costs(ours, {name(row): float(row["cost"]) for row in rows})
+    list_unproved(ours)
+    list_worst(ours, theirs, list(ours))
+
+
+def free(arguments):
+    """47 real files of 16 to 400 items with any number of buckets, beside corankco"""
+    rows = [row for row in expected_rows("optima.tsv") if 16 <= int(row["items"]) <= 400]
+    real = {row["file"]: row for row in rows if not row["file"].startswith("simulated/")}
+    files = chosen(real.values(), arguments)
+    instances = [Instance(row["file"], read(row["file"])) for row in files]
+    ours, theirs = run(instances, arguments, ("corankco", {}))
+    proofs = [sum(map(proved, runs.values())) for runs in (ours, theirs)]
+    print(f"Of {len(ours)} files auto proved {proofs[0]} (goal: 41) and corankco {proofs[1]}.")
+    slow = [each for each in ours if seconds(theirs[each]) > 1]
+    for names, which in ((slow, "files"), ([x for x in slow if proved(ours[x])], "proved by auto")):
+        ratio = speed_ratio(ours, theirs, names)
+        print(f"Where corankco needs over 1 s, {len(names)} {which}: {ratio:.1f} times as fast.")
+    print("Goal: 100 times.")
+    check_costs(ours, {row["file"]: float(row["cost"]) for row in rows if row["buckets"] == "any"})
+    list_unproved(ours)
+    list_worst(ours, theirs, slow)
+
+
+def matrices(arguments):
+    """the published optima of pair-order and linear-ordering matrices"""
+    instances, listed = [], {"obop": {}, "lolib": {}}
+    for row in chosen(expected_rows("obop.tsv"), arguments):
+        instances.append(Instance(name(row), obop_problem(DATA / row["file"]), row["buckets"]))
+        listed["obop"][name(row)] = float(row["cost"])
+    for row in chosen(expected_rows("lolib.tsv"), arguments):
+        if row["status"] == "optimal":
+            problem, total = lolib_problem(DATA / row["file"])
+            instances.append(Instance(row["file"], problem))
+            listed["lolib"][row["file"]] = total - int(row["value"])
+    (ours,) = run(instances, arguments)
+    for family, costs in listed.items():
+        runs = {each: ours[each] for each in costs}
+        proofs, total = sum(map(proved, runs.values())), sum(map(seconds, runs.values()))
+        print(f"{family}: {proofs} of {len(runs)} proved (goal: all), in {total:.2f} s together.")
+        check_costs(runs, costs, OBOP_TOLERANCE if family == "obop" else 0)
+    list_unproved(ours)
+    print("Slowest:")
+    for each in sorted(ours, key=lambda each: -seconds(ours[each]))[:WORST]:
+        print(f"  {each:<40}{shown(ours[each])}")
+
+
+def constraints(arguments):
+    """sizes, a least size and pins, beside toulbar2"""
+    pins = [rp.constraint("pin", "California", 3), rp.constraint("pin", "Vermont", 1)]
+    cases = [
+        (STATES, "sizes 10,10,10,10,10", [rp.constraint("sizes", [10] * 5)]),
+        (STATES, "min-size 8", [rp.constraint("min-size", 8)]),
+        (STATES, "two pins", pins),
+        (RATINGS, "min-size 10", [rp.constraint("min-size", 10)]),
+    ]
+    instances = [
+        Instance(f"{file} {label}", read(file), 5, rules)
+        for file, label, rules in cases
+        if arguments.match in file
+    ]
+    ours, theirs = run(instances, arguments, toulbar2(arguments))
+    for each in ours:
+        print(f"{each}, 5 buckets")
+        for row in (ours[each], theirs[each]):
+            print(
+                f"  {row['plugin']:<10}{shown(row)}  cost {row['cost']}, bound {row['lower_bound']}"
+            )
+
+
+def commands(arguments):
+    """whole commands, with Python's start and the reading of the file"""
+    solve = [Path(sys.executable).with_name("rankplat"), "solve", "-b", "5"]
+    solve += ["--time-limit", str(arguments.time_limit)]
+    peer = ["--plugin", PEERS / "toulbar2.py", "--solver", "toulbar2"]
+    peer += ["--set", f"counts={arguments.counts}"]
+    if arguments.match in STATES:
+        numpy = [sys.executable, "-c", "import numpy"]
+        ours, theirs = median_seconds([[*solve, DATA / STATES], numpy], 21)
+        print(f"{STATES} -b 5: {ours:.3f} s; import numpy: {theirs:.3f} s")
+        print(f"  {ours / theirs:.2f} times as long (goal: at most 2.5)")
+    if arguments.match in RATINGS:
+        ours, theirs = median_seconds(
+            [[*solve, DATA / RATINGS], [*solve, DATA / RATINGS, *peer]], 3
+        )
+        print(f"{RATINGS} -b 5: {ours:.3f} s; toulbar2: {theirs:.3f} s")
+        print(f"  {theirs / ours:.1f} times as fast (goal: 10)")
+
+
+def median_seconds(lines, repeats):
+    """The commands take turns, after one round that fills the caches."""
+    times = [[] for _ in lines]
+    for repeat in range(repeats + 1):
+        for line, own in zip(lines, times, strict=True):
+            started = time.perf_counter()
+            done = subprocess.run(line, capture_output=True, text=True, check=False)
+            own.append(time.perf_counter() - started)
+            if done.returncode > 1 or "Traceback" in done.stderr:
+                sys.exit(done.stderr)
+            if not repeat and "solve" in line and "optimal" not in done.stdout.lower():
+                print(f"No proof within the limit: {' '.join(map(str, line[1:]))}")
+    return [statistics.median(own[1:]) for own in times]
+
+
+def run(instances, arguments, *peers):
+    """The rows of auto and of each peer, by instance."""
+    for peer, _ in peers:
+        rp.register(PEERS / f"{peer}.py")
+    comparison = rp.compare(
+        instances,
+        solvers=["auto", *peers],
+        time_limit=arguments.time_limit,
+        grace=1.5,
+        threads=usable_threads(None),
+        workers=1,
+        retry=arguments.retry,
+        title=f"Benchmark: {arguments.job.__doc__}",
+        out=arguments.out / arguments.job.__name__,
+    )
+    print(f"Made {comparison.ran} of {len(comparison.runs)} runs; the log had the rest.")
+    for each in comparison.failures:
+        if each.outcome not in ("killed", "late") or each.row["solver"] == "auto":
+            row = each.row
+            print(f"{row['solver']}: {each.outcome} on {row['instance']}: {row['reason']}")
+    return [
+        {each.row["instance"]: each.row for each in own} for own in comparison.measures.values()
+    ]
+
+
+def toulbar2(arguments):
+    return "toulbar2", {"counts": arguments.counts}
+
+
+@functools.cache
+def read(file):
+    return rp.read(DATA / file)
+
+
+def name(row):
+    return f"{row['file']} -b {row['buckets']}"
+
+
+def chosen(rows, arguments):
+    small = (row for row in rows if int(row["items"]) <= arguments.max_items)
+    return [row for row in small if arguments.match in row["file"]]
+
+
+def proved(row):
+    return row["status"] == "optimal" and row["seconds"] <= row["time_limit"]
+
+
+def seconds(row):
+    """The limit counts where a solver did not finish."""
+    return row["seconds"] if proved(row) else row["time_limit"]
+
+
+def shown(row):
+    return f"{1000 * row['seconds']:10.2f} ms {row['status']:<9}"
+
+
+def speed_ratio(ours, theirs, names):
+    ratios = [seconds(theirs[each]) / seconds(ours[each]) for each in names]
+    return statistics.geometric_mean(ratios) if ratios else float("nan")
+
+
+def check_costs(runs, listed, tolerance=0):
+    compared = [each for each in runs if each in listed]
+    costs = {each: runs[each]["cost"] for each in compared}
+    off = [x for x in compared if costs[x] is None or abs(costs[x] - listed[x]) > tolerance]
+    print(f"auto matched {len(compared) - len(off)} of {len(compared)} listed costs.")
+    for each in off:
+        side = "below" if costs[each] is not None and costs[each] < listed[each] else "ABOVE"
+        print(f"  {side} {listed[each]:.12g}: {each} has {costs[each]}, {runs[each]['status']}")
+
+
+def list_unproved(runs):
+    for each, row in runs.items():
+        if not proved(row):
+            facts = f"{row['items']} items, cost {row['cost']}, bound {row['lower_bound']}"
+            print(f"  unproved: {each}: {facts}")
+
+
+def list_worst(ours, theirs, names):
+    ratios = {each: seconds(theirs[each]) / seconds(ours[each]) for each in names}
+    decided = sorted((x for x in names if proved(ours[x]) or proved(theirs[x])), key=ratios.get)
+    slower = sum(ratio < 1 for ratio in ratios.values())
+    print(f"auto is slower on {slower} rows. The worst that either proved, auto first:")
+    for each in decided[: max(WORST, slower)]:
+        print(f"  {each:<40}{shown(ours[each])}{shown(theirs[each])}{ratios[each]:8.2f} times")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    jobs = parser.add_subparsers(required=True, metavar="BENCHMARK")
+    for job in (buckets, free, matrices, constraints, commands):
+        own = jobs.add_parser(job.__name__, help=job.__doc__)
+        own.set_defaults(job=job)
+        own.add_argument("--out", type=Path, default=ROOT / "build" / "benchmarks", metavar="DIR")
+        own.add_argument("--time-limit", type=float, default=10, metavar="S")
+        own.add_argument("--match", default="", metavar="TEXT", help="only files with this name")
+        own.add_argument("--max-items", type=int, default=sys.maxsize, metavar="N")
+        own.add_argument("--retry", action="store_true", help="run again what failed")
+        own.add_argument("--counts", default="lazy", help="toulbar2's: lazy, global or linear")
+    arguments = parser.parse_args()
+    arguments.job(arguments)
+
+
+if __name__ == "__main__":
+    main()
