@@ -1,6 +1,8 @@
 """Tells a table's titles and header rows from its body."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from rankplat.errors import InputError
 from rankplat.kernels import Int64s
 from rankplat.readers import vocabulary
 from rankplat.readers.options import Layout
-from rankplat.readers.table import NUMBER, TEXT, Table, brief, repeated
+from rankplat.readers.table import MISSING, NUMBER, TEXT, Table, brief, repeated
 from rankplat.text import counted
 
 #: The header is among this many first rows.
@@ -17,6 +19,11 @@ _SAMPLE = 200
 _SURVEY_MARK = '{"ImportId"'
 # How often a first row of data may share no word with the rest before we ask.
 _DOUBT = 0.25
+_SUMMARIES: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(("total", "totals", "grand total", "sum"), np.nansum),
+    **dict.fromkeys(("mean", "average"), np.nanmean),
+    "median": np.nanmedian,
+}
 _ASK = "use --header with the header's line number, or --header 0 if there is none"
 
 
@@ -34,9 +41,40 @@ def take_header(table: Table, layout: Layout) -> None:
     table.keep_rows(slice(end, None))
     if not table.height:
         raise InputError("has a header but no rankings")
+    if table.header_rows and table.height > 1:
+        _drop_units(table)
     if table.header_rows:
         _align_row_names(table, header_length)
         table.titles = min(table.header_rows, key=lambda row: -len({*row} - {""}))
+    if table.height > 2 and layout.judges is None and not vocabulary.is_written(table.titles):
+        _drop_summary(table)
+
+
+def _drop_units(table: Table) -> None:
+    """A row of dashes under the header, with no label where the others have one, is no judge."""
+    kinds = table.kinds[table.cells[:2]]
+    if kinds[0].max() <= MISSING and not table.cells[0, 0] and kinds[1, 0] == TEXT:
+        table.keep_rows(slice(1, None))
+
+
+def _drop_summary(table: Table) -> None:
+    """Totals and averages under a table are not rankings. "Median" may also be an item, though."""
+    labels = [text.lower().rstrip(":") for text in table.texts(table.cells[-5:, 0])]
+    count = min(len([*takewhile(_SUMMARIES.__contains__, labels[::-1])]), table.height - 2)
+    if not count or not (table.kinds[table.cells[-count:]] == NUMBER).any(axis=1).all():
+        return
+    for row in range(-count, 0):
+        values = table.words.values[table.cells[:, table.kinds[table.cells[row]] == NUMBER]]
+        body = values[:-count]
+        comparable = not np.isnan(body).all(axis=0).any() and np.nanmax(np.abs(body)) < 1e100
+        summarise = _SUMMARIES[labels[row]]
+        if not comparable or not np.allclose(summarise(body, axis=0), values[row], rtol=0.05):
+            raise InputError(
+                f"line {table.lines[row]} looks like a summary but does not add up; "
+                "delete it, or keep it by giving --judges"
+            )
+    table.notes.append(f"left out {counted(count, 'summary row')}")
+    table.keep_rows(slice(-count))
 
 
 def _stated(table: Table, line: int) -> tuple[int, int]:
@@ -114,7 +152,7 @@ def _over_numbers(table: Table, numeric: list[int], width: int, chosen: bool) ->
     while end < len(top) - 1 and wordy[end] and not numbers[end]:
         names = table.texts(top[end - 1, numeric])
         too_wide = table.lengths[end - 1] > max(width, table.lengths[end])
-        if too_wide:
+        if too_wide or (not chosen and _says_more(table, end, end - 1)):
             first = end
         elif are_names(names) and not chosen and not _are_codes(names):
             break
@@ -122,6 +160,15 @@ def _over_numbers(table: Table, numeric: list[int], width: int, chosen: bool) ->
     # A survey's question stands over only the first of its answers.
     above = first > 0 and wordy[first - 1] and not are_names(table.texts(top[first]))
     return first - (above and not titles[first - 1]), end
+
+
+def _says_more(table: Table, row: int, above: int) -> bool:
+    """Whether a row has titles such as "judge" or "gene", and the one above it has none."""
+    known = [
+        any(map(vocabulary.role, filter(None, table.texts(table.cells[each, :5]))))
+        for each in (row, above)
+    ]
+    return known == [True, False] and not _are_codes(table.texts(table.cells[above]))
 
 
 def _has_corner(table: Table, row: int) -> bool:
@@ -153,7 +200,9 @@ def _over_names(table: Table) -> tuple[int, int]:
             return first, first + 1
         if not _is_apart(table, first, uses):
             break
-        if filled[first] >= usual - (not names[0]) and repeated([*filter(None, names)]) is None:
+        wide = filled[first] >= usual - (not names[0])
+        outdone = _says_more(table, first + 1, first) and _is_apart(table, first + 1, uses)
+        if wide and repeated([*filter(None, names)]) is None and not outdone:
             _check_likely(table, first, uses)
             return first, first + 1
         first += 1

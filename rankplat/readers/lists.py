@@ -13,7 +13,6 @@ from rankplat.readers.long import long_columns
 from rankplat.readers.options import Layout
 from rankplat.readers.orderings import lone_columns, note_gaps, repeat_share
 from rankplat.readers.table import VAGUE, Table, brief, listed
-from rankplat.readers.typed import typed_column
 from rankplat.readers.votes import Indices, Votes
 from rankplat.text import counted
 
@@ -123,10 +122,11 @@ def _of_table(table: Table, name: str, alone: bool, layout: Layout) -> Named:
     named = [at for at in columns if texts[at] > numbers[at]] or _numbered_objects(table, columns)
     numeric = [at for at in columns if at not in named and numbers[at] >= texts[at]]
     prefix = "" if alone else f"{name} "
-    if _holds_rankings(table, columns, named, alone, layout):
-        return _of_votes(layouts.table_votes(table, layout, checking=False), prefix)
-    if layout.columns is None and len(named) > 1:
+    if layout.columns is None and 1 < len(named) <= table.height:
         named = _list_columns(table, named, alone)
+    is_long = bool(long_columns(table, columns, layout))
+    if is_long or _holds_rankings(table, named, numeric, alone, layout):
+        return _of_votes(layouts.table_votes(table, layout, checking=False), prefix)
     if len(named) == 1:
         rows = _best_first(table, name, numeric, layout)
         return [(name, _objects(table, named[0], rows))]
@@ -152,23 +152,21 @@ def _numbered_objects(table: Table, columns: list[int]) -> list[int]:
 
 
 def _holds_rankings(
-    table: Table, columns: list[int], named: list[int], alone: bool, layout: Layout
+    table: Table, named: list[int], numeric: list[int], alone: bool, layout: Layout
 ) -> bool:
     """Whether the table has a layout of `read`, rather than lists that run down its columns."""
-    if layout.judges == "rows" or not named or long_columns(table, columns, layout):
+    if layout.judges == "rows" or not named:
         return True
-    if len(columns) == 1:
-        marks = sum(">" in text for text in table.texts(table.cells[:50, columns[0]]))
-        return marks * 2 > min(table.height, 50) and typed_column(table, columns) is not None
+    if len(named) == 1:
+        typed = sum(">" in text for text in table.texts(table.cells[:50, named[0]]))
+        return typed * 2 > min(table.height, 50) or (alone and len(numeric) > 1)
     cells = table.block(named)
     if not any(table.census(slice(200))[0][at] for at in named) and layout.cells != "items":
         # Ranks of unnamed objects, and numbered objects in order, look alike.
         values = table.words.values[cells]
         ranks = scale.gapless(values).all() or scale.proper(values.T).all()
-        if len(named) > 1 and (layout.cells or ranks):
+        if layout.cells or ranks:
             return True
-    if len(named) == 1:
-        return alone and len(columns) > 2
     across = layout.judges is None and repeat_share(table, cells[:, 1:].T) > 0
     return across and repeat_share(table, cells) * 2 < repeat_share(table, cells.T) and alone
 

@@ -11,8 +11,10 @@ from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_
 from rankplat.readers.options import Layout
 from rankplat.readers.orderings import note_gaps
 from rankplat.readers.table import VAGUE, Table
-from rankplat.readers.votes import Indices, Votes, numbered, starts_of
+from rankplat.readers.votes import Indices, Votes, check_spelling, numbered, starts_of
 
+_TYPED_JUDGES = 1000
+_WIDEST = 20
 Array = TypeVar("Array", bound=NDArray[Any])
 
 
@@ -23,7 +25,7 @@ def long_columns(table: Table, columns: list[int], layout: Layout) -> list[int]:
         if len(chosen) != 3:
             raise InputError(f"--long takes three columns, JUDGE,ITEM,RANK, not {len(chosen)}")
         return chosen
-    if layout.judges is not None or layout.cells == "items" or len(columns) > 20:
+    if layout.judges == "columns" or len(columns) > _WIDEST:
         return []
     roles: list[str] = [table.role(column) if table.title(column) else "" for column in columns]
     judge = "judge" if "judge" in roles else "id"
@@ -49,6 +51,9 @@ def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layo
     present[table.cells[:, judge]] = True
     judge_of = (np.cumsum(present, dtype=np.int32) - 1)[table.cells[:, judge]]
     names = np.flatnonzero(present).astype(np.int32)
+    # Few judges have typed names. Many have codes, in which case may matter.
+    if layout.cells is None and names.size <= _TYPED_JUDGES:
+        check_spelling(table.texts(names), "--cells ranks or --cells scores if they are two judges")
     ranked = ~np.isnan(values)
     owners = judge_of[named][ranked]
     order = np.argsort(owners, kind="stable")
@@ -62,10 +67,8 @@ def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layo
 
 
 def _values(table: Table, column: int, items: int, layout: Layout) -> NDArray[np.float64]:
-    if layout.cells == "items":
-        cells = "ranks"
-    else:
-        cells = layout.cells or ("scores" if table.role(column) == "score" else "ranks")
+    titled = "scores" if table.role(column) == "score" else "ranks"
+    cells = layout.cells if layout.cells in scale.MEANING else titled
     values = table.numbers([column], "a score" if cells == "scores" else "a rank")
     table.check_thousands([column])
     if layout.cells is None and cells == "ranks" and table.role(column) != "rank":

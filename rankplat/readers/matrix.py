@@ -18,7 +18,6 @@ _LABEL_ROLES = ("id", "judge", "item", "note")
 def read_matrix(table: Table, columns: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
     labels, numeric = _labels_and_numbers(table, columns, layout)
     _check_lengths(table, numeric)
-    _drop_summary(table, labels)
     values = table.numbers(numeric, "a rank" if layout.cells != "scores" else "a score")
     if layout.columns is None:
         kept, extra = _without_bookkeeping(table, numeric, values, extra, layout)
@@ -55,6 +54,8 @@ def read_matrix(table: Table, columns: list[int], extra: JudgeColumns, layout: L
 def read_written(table: Table) -> Votes:
     """The layouts of `rankplat.write`, in which any name can be an item's."""
     columns = [column for column in range(1, table.width) if table.title(column)]
+    if not columns:
+        raise InputError("the header names no items")
     _check_lengths(table, columns)
     values = table.numbers(columns, "a rank")
     table.notes.insert(0, scale.MEANING["ranks"])
@@ -112,16 +113,6 @@ def _check_lengths(table: Table, columns: list[int]) -> None:
         f"{table.at(row, int(table.lengths[row]))}: the row ends after "
         f"{counted(int(table.lengths[row]), 'cell')}; leave a cell empty for each unranked item"
     )
-
-
-def _drop_summary(table: Table, labels: list[int]) -> None:
-    """Totals and averages under a table are not judges."""
-    while labels and table.height > 2:
-        label = table.words[table.cells[-1, labels[0]]]
-        if label.lower().rstrip(":") not in vocabulary.SUMMARIES:
-            return
-        table.notes.append(f"left out the row {brief(label)}")
-        table.keep_rows(slice(-1))
 
 
 def _without_bookkeeping(

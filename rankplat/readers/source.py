@@ -1,5 +1,6 @@
 """A path as bytes, and bytes as tidy UTF-8."""
 
+import codecs
 import os
 import re
 import sys
@@ -88,6 +89,8 @@ def is_workbook(data: bytes) -> bool:
 
 def plain_text(data: bytes, encoding: str | None = None) -> bytes:
     """UTF-8 with line feeds, which is what the parsers take."""
+    if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise InputError("is empty")
     if encoding is not None or not data.isascii():
         data = tidy(_decoded(data, encoding)).encode(errors="replace")
     if b"\r" in data:

@@ -14,7 +14,6 @@ MISSING = frozenset(
 MISSING_NUMBER = frozenset(("none", "nil", "missing", "unranked", "not ranked", "nr", "blank"))
 #: Names that only look like a gap: sodium, and a given name.
 NOT_MISSING = frozenset(("Na", "Nan"))
-SUMMARIES = frozenset(("total", "totals", "grand total", "sum", "mean", "average", "median"))
 #: Heads the first column of a CSV file that rankplat wrote, and settles its whole layout.
 WRITTEN_CORNER = "judges with these ranks"
 #: The header of a single ranking that rankplat wrote.

@@ -61,17 +61,24 @@ def check_item_count(count: int) -> None:
         )
 
 
+def check_spelling(names: list[str], remedy: str) -> dict[str, str]:
+    """Refuses names that differ only in case, spacing, width or a full stop. Returns their keys."""
+    from unicodedata import normalize
+
+    spellings: dict[str, str] = {}
+    for name in names:
+        key = " ".join(normalize("NFKC", name).casefold().split()).removesuffix(".")
+        if (other := spellings.setdefault(key, name)) != name:
+            raise InputError(
+                f"has both {brief(other)} and {brief(name)}; spell them alike, or use {remedy}"
+            )
+    return spellings
+
+
 def check_names(items: list[str]) -> None:
     """Refuses names that are probably slips, each of which would silently become an item."""
     check_item_count(len(items))
-    spellings: dict[str, str] = {}
-    for name in items:
-        other = spellings.setdefault(" ".join(name.casefold().split()), name)
-        if other != name:
-            raise InputError(
-                f"has both {brief(other)} and {brief(name)}; spell them alike, or use "
-                "--cells items if they are two items"
-            )
+    spellings = check_spelling(items, "--cells items if they are two items")
     for name in items:
         for mark in ",;|:<>=~":
             if mark in name and name.rpartition(mark)[2].strip(" {}[]()").casefold() in spellings:

@@ -35,7 +35,9 @@ READABLE = [
     ("x,a,b,c,y\n55,1,2,3,7\n31,2,3,1,9", {"columns": "2-4"}, TWO),
     ("x,a,b,c,y\n55,1,2,3,7\n31,2,3,1,9", {"columns": ["A", 3, "c*"]}, TWO),
     ("judge,a,b,c\nAnn,1,2,3\nBob,2,3,1\nTotal,3,5,4", {}, TWO),
+    ("judge,a,b,c\n,-,-,-\nAnn,1,2,3\nBob,2,3,1\nSum,3,5,4\nMean,1.5,2.5,2", {}, TWO),
     # Judges in columns.
+    ("item,A\nmode,2\nmean,3\nmedian,1", {"judges": "columns"}, ["median>mode>mean"]),
     ("item,Ann,Bob\na,1,2\nb,2,3\nc,3,1", {}, TWO),
     (",Ann,Bob\na,1,2\nb,2,3\nc,3,1", {}, TWO),
     (",rater 1,rater 2\na,1,1\nb,2,1\nc,2,2", {}, ["a>b=c", "a=b>c"]),
@@ -63,6 +65,7 @@ READABLE = [
     ("user_id,item_id,rating\n1,7,5\n1,8,3\n2,8,4\n2,7,4", {}, ["7>8", "7=8"]),
     ("who,what,how\nA,a,1\nA,b,2\nA,a,2\nB,b,", {"long": "who,what,how"}, ["a>b", ""]),
     ("A,a,10\nA,b,20", {"long": [1, 2, 3], "cells": "scores"}, ["b>a"]),
+    ("Details,,Values\njudge,item,rank\nA,a,1\nA,b,2\nTotal,,3", {}, ["a>b"]),
     # Typed rankings.
     ("a > b = c\n\nc>a\n", {}, ["a>b=c", "c>a"]),
     ("c\na > b = c", {}, ["c", "a>b=c"]),
@@ -119,6 +122,8 @@ REFUSED = [
     ("Ann,Bob\na,b\nb,c\nc,a", {}, "--judges"),
     ("a,b,c\nd,e,f\ng,h,i", {}, "--header"),
     ("x Choice 1,x Choice 2,y Choice 1,y Choice 2\na,b,c,d", {}, "--columns"),
+    ("judge,item,rank\nAnn,a,1\nann,b,2\nAnn,c,3", {}, "two judges"),
+    ("item,A\nmode,2\nmean,3\nmedian,1", {}, "does not add up"),
     ("Apple,pear\npear,apple", {}, "spell them alike"),
     ("a,b=c\nb,a,c\nc,b,a", {}, "more than one name"),
     ("Ann,a>b\nBob,b>a", {}, "more than one name"),

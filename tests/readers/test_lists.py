@@ -27,6 +27,8 @@ def test_a_list_in_each_column_keeps_its_repeats(saved):
         ("Gene Symbol\nx\ny", {"votes": "xy"}),
         ("x 0,01\ny 0,02\nz 0,5", {"votes": "xyz"}),
         ("gene,rank\nx,2\ny,1\nz,NA", {"votes": "yx"}),
+        ("Details,Values\ngene,p\nx,.1\ny,.2\nTotal,.3", {"votes": "xy"}),
+        ("gene,p,Remarks\nx,.1,seen\ny,.2,seen", {"votes": "xy"}),
         ("entrez,p\n70,0.1\n12,0.2", {"votes": ["70", "12"]}),
     ],
 )
