@@ -81,7 +81,11 @@ def with_search(name):
 
 def summed(*arguments):
     ballots = kernels.Ballots(*arguments)
-    return ballots.distances(ORDER), ballots.pair_matrix(WEIGHTS, (1, 0, -1)), ballots.totals(WEIGHTS)
+    return (
+        ballots.distances(ORDER),
+        ballots.pair_matrix(WEIGHTS, (1, 0, -1)),
+        ballots.totals(WEIGHTS),
+    )
 
 
 def solver_calls(solver):
@@ -111,8 +115,12 @@ CALLS = {
     "settings": [
         (lambda value, name=name: solved(PROBLEM, **{name: value}), value)
         for name, value in {
-            **{"work_limit": 100, "all_optima": True, "trace": 10},
-            **{"constraints": (), "options": {}, "solver": "bb"},
+            "work_limit": 100,
+            "all_optima": True,
+            "trace": 10,
+            "constraints": (),
+            "options": {},
+            "solver": "bb",
         }.items()
     ],
     "ballots": [
@@ -123,7 +131,13 @@ CALLS = {
     ],
     "costs": [
         (lambda *given: searched(kernels.PairCosts(*given), kernels.Rules(4)), COSTS, 3),
-        (lambda *given: kernels.PairCosts.from_ballots(*given).cost(ORDER), PROFILE.ballots, WEIGHTS, 9, True),
+        (
+            lambda *given: kernels.PairCosts.from_ballots(*given).cost(ORDER),
+            PROFILE.ballots,
+            WEIGHTS,
+            9,
+            True,
+        ),
         (PROBLEM.costs.cost, ORDER),
         (PROBLEM.costs.penalty, ORDER),
         (PROBLEM.costs.costs, RANKS),

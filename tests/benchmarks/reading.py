@@ -16,7 +16,9 @@ SMALL = Path(__file__).resolve().parents[3] / "shared/data/consrank/USAranks.csv
 
 
 def joined(words, orders, mark, prefix=""):
-    return "".join(f"{prefix}{mark.join(row)}\n" for row in np.array(words, object)[orders].tolist())
+    return "".join(
+        f"{prefix}{mark.join(row)}\n" for row in np.array(words, object)[orders].tolist()
+    )
 
 
 def files(orders):

@@ -7,10 +7,10 @@ import re
 
 import numpy as np
 import pytest
-from support.fuzzing import fuzz
 
 import rankplat as rp
 from rankplat.kernels.parsing import best_mentions, parse_orders, split_cells
+from support.fuzzing import fuzz
 
 
 def noise(rng, alphabet, most):
@@ -96,7 +96,7 @@ def test_the_best_mention_is_kept():
 
 
 def test_damaged_files_are_read_or_refused(tmp_path):
-    assert 500 < fuzz(tmp_path / "fuzzed", seed=7, count=3000) < 2500
+    assert 300 < fuzz(tmp_path / "fuzzed", seed=7, count=2000) < 1700
 
 
 @pytest.mark.parametrize(

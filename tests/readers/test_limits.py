@@ -19,7 +19,9 @@ def capped():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
 
-@pytest.mark.parametrize("text", ["# NUMBER ALTERNATIVES: 1000000000\n1: 1,2\n", "1000000000\n1,a\n"])
+@pytest.mark.parametrize(
+    "text", ["# NUMBER ALTERNATIVES: 1000000000\n1: 1,2\n", "1000000000\n1,a\n"]
+)
 def test_a_billion_items_under_a_memory_cap(saved, rankplat_command, text):
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     done = rankplat_command("solve", saved(text, "big.soi"), preexec_fn=capped, env=environment)

@@ -63,6 +63,7 @@ def fuzz(path, seed, count):
     rng, read = random.Random(seed), 0
     for _ in range(count):
         data = bytes(damaged(rng))
+        path.unlink(missing_ok=True)  # Some file systems flush a file that is rewritten.
         path.write_bytes(data)
         options = {
             name: rng.choice(values) for name, values in OPTIONS.items() if rng.random() < 0.1
