@@ -13,9 +13,11 @@ from rankplat.errors import InputError
 from rankplat.files import check_output
 from rankplat.host.access import render
 from rankplat.host.registry import registry
+from rankplat.solving.inputs import whole_number
 from rankplat.toplists import TopK, topk
 from rankplat.toplists.aggregation_map import AggregationMap
 from rankplat.toplists.consensus import DEFAULT_SECONDS
+from rankplat.toplists.discordance import DeltaPlot
 from rankplat.toplists.estimates import DEFAULT_CONSTANT, ESTIMATORS
 
 # Unasked, the map gets about one screen.
@@ -94,14 +96,19 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
         check_output(path, arguments.files)
     if len(set(map(os.path.realpath, paths))) < len(paths):
         raise InputError("two outputs are the same file")
-    if (
-        arguments.output
-        and Path(arguments.output).suffix.lower() == ".csv"
-        and not arguments.render
-    ):
+    if arguments.output and _format(arguments.output) == "csv" and not arguments.render:
         raise InputError("-o writes the map; for a table, use --summary or --overlap")
+    if arguments.delta_plot is not None:
+        registry.renderer(DeltaPlot.view_kind, None, _format(arguments.delta_plot) or "svg")
+    for flag in "map_groups", "map_rows":
+        if getattr(arguments, flag) is not None:
+            whole_number(getattr(arguments, flag), f"--{flag.replace('_', '-')}", 1)
     if _pipes_a_drawing(arguments) and (arguments.json or sys.stdout.isatty()):
         raise InputError(f"--render {arguments.render} needs a file; add -o FILE")
+
+
+def _format(path: str) -> str:
+    return Path(path).suffix[1:].lower()
 
 
 def _pipes_a_drawing(arguments: argparse.Namespace) -> bool:
@@ -123,7 +130,9 @@ def _write_files(result: TopK, arguments: argparse.Namespace) -> None:
         render(_map(result, arguments), arguments.output, renderer=arguments.render)
         note(f"wrote {arguments.output}")
     if arguments.delta_plot is not None:
-        render(result.delta_plot, arguments.delta_plot, renderer="figure")
+        render(
+            result.delta_plot, arguments.delta_plot, format=_format(arguments.delta_plot) or "svg"
+        )
         note(f"wrote {arguments.delta_plot}")
     for path, table in (arguments.summary, "summary"), (arguments.overlap, "overlap"):
         if path is not None:

@@ -84,7 +84,7 @@ def _exploration(result: TopK) -> dict[str, Any]:
     depths = {min(k, EXPLORED_ROWS) for row in grid.k_star for k in row if k is not None}
     deepest = max(depths, default=0)
     objects = lists.union(deepest)
-    number = np.zeros(len(lists.objects), np.int32)
+    number = np.zeros(lists.object_count, np.int32)
     number[objects] = np.arange(len(objects))
     consensus = result.consensus
     return grid.to_dict() | {

@@ -1,9 +1,7 @@
 """Named lists of named objects, from whatever users have."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -13,10 +11,11 @@ from rankplat.errors import InputError
 from rankplat.files import PathLike
 from rankplat.kernels import Int32s, Int64s
 from rankplat.kernels.lists import MAX_LISTS, NumberedLists
+from rankplat.kernels.parsing import split_cells
 from rankplat.text import suggest
 
 # How the missing values of Python, NumPy and pandas print.
-_MISSING = ("nan", "<NA>", "NaT")
+_MISSING = ("None", "nan", "<NA>", "NaT")
 
 
 class RankedLists:
@@ -26,18 +25,22 @@ class RankedLists:
         _check_names(names)
         self.names = tuple(names)
         cells = [_cells(name, column) for name, column in zip(names, columns, strict=True)]
-        objects, entries = _numbered(cells)
-        if not all(type(name) is str and name for name in objects):
-            cells = [_as_text(column) for column in cells]
-            objects, entries = _numbered(cells)
-        given = list(map(len, cells))
+        # The parser numbers names several times faster than a dict does. Word 0 is a gap.
+        parsed = split_cells(
+            "\t".join(map(_tab_separated, cells)).encode(errors="backslashreplace"), b"\t"
+        )
+        ends = np.cumsum([max(len(column), 1) for column in cells])
+        given = [np.count_nonzero(words) for words in np.split(parsed.cells, ends[:-1])]
         if 0 in given:
             raise InputError(f"the list {names[given.index(0)]!r} is empty")
-        self.objects: tuple[str, ...] = objects
-        self.numbered = NumberedLists(len(objects), given, entries)
+        self._words = parsed.words
+        self.object_count = len(parsed.words) - 1
+        self.numbered = NumberedLists(self.object_count, given, parsed.cells[parsed.cells > 0] - 1)
         self.lengths = self.numbered.lengths
         #: How many entries of each list were dropped as repeats.
-        self.repeats = [before - after for before, after in zip(given, self.lengths, strict=True)]
+        self.repeats = [
+            int(before - after) for before, after in zip(given, self.lengths, strict=True)
+        ]
 
     def __len__(self) -> int:
         return len(self.names)
@@ -48,7 +51,7 @@ class RankedLists:
         return self.names.index(name)
 
     def named(self, objects: Int32s) -> list[str]:
-        return [self.objects[number] for number in objects.tolist()]
+        return self._words.texts(objects + 1)
 
     @property
     def typical_length(self) -> int:
@@ -95,7 +98,7 @@ def as_lists(data: Any) -> RankedLists:
     if not isinstance(data, Iterable):
         raise InputError(
             "expected file names, a dict of lists, a list of lists or a DataFrame, "
-            f"not a {type(data).__name__}"
+            f"not {type(data).__name__}"
         )
     columns = list(data)
     return RankedLists([f"list {number + 1}" for number in range(len(columns))], columns)
@@ -121,31 +124,29 @@ def _cells(name: str, column: Any) -> list[Any]:
             f"{name!r} holds a number for each object, not a list of objects; "
             "pass its sorted index, as in column.dropna().sort_values().index"
         )
-    cells: Any = column.dropna() if hasattr(column, "dropna") else column
-    if isinstance(cells, list):
-        return cells
-    return list(cells.tolist() if hasattr(cells, "tolist") else cells)
+    cells: Any = column.tolist() if hasattr(column, "tolist") else column
+    return cells if isinstance(cells, list) else list(cells)
 
 
 def _kind(values: object) -> str | None:
     return getattr(getattr(values, "dtype", None), "kind", None)
 
 
-def _numbered(columns: list[list[Any]]) -> tuple[tuple[Any, ...], Int32s]:
-    """The distinct cells, and each cell's number among them."""
-    numbers: dict[Any, int] = defaultdict(count().__next__)
-    cells = map(numbers.__getitem__, chain.from_iterable(columns))
+def _tab_separated(cells: list[Any]) -> str:
     try:
-        entries = np.fromiter(cells, np.int32, sum(map(len, columns)))
-    except TypeError as error:
-        raise InputError(f"an object must be a name or a number ({error})") from None
-    return tuple(numbers), entries
+        text = "\t".join(cells)
+    except TypeError:
+        return _tab_separated(list(map(_as_text, cells)))
+    if '"' in text or "\n" in text or text.count("\t") >= len(cells):
+        return "\t".join('"' + cell.replace('"', '""') + '"' for cell in cells)
+    return text
 
 
-def _as_text(cells: list[Any]) -> list[str]:
-    """Drops missing cells. A padded DataFrame turns the identifier 7 into 7.0; this undoes it."""
-    return [
-        str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-        for cell in cells
-        if cell is not None and (cell if isinstance(cell, str) else str(cell) not in _MISSING)
-    ]
+def _as_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if hasattr(cell, "__len__"):
+        raise InputError(f"an object must be a name or a number, not a {type(cell).__name__}")
+    # A padded DataFrame turns the identifier 7 into 7.0.
+    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return "" if text in _MISSING else text

@@ -83,7 +83,7 @@ def _is_mostly_tied(consensus: Result) -> bool:
 
 
 def _why_no_estimate(result: TopK) -> str:
-    if sum(result.lists.lengths) == len(result.lists.objects):
+    if sum(result.lists.lengths) == result.lists.object_count:
         return (
             "The lists share no object, so no delta or nu gives an estimate. "
             "Check that they use the same kind of names."

@@ -72,7 +72,9 @@ def test_indicators_and_zero_counts_follow_their_definition():
         for (a, b), (at, delta) in itertools.product(
             itertools.permutations(range(3), 2), enumerate(deltas)
         ):
-            ones = [x in kept[b] and abs(kept[b].index(x) - j) <= delta for j, x in enumerate(kept[a])]
+            ones = [
+                x in kept[b] and abs(kept[b].index(x) - j) <= delta for j, x in enumerate(kept[a])
+            ]
             assert lists.indicators(a, b, delta).tolist() == ones
             assert zeros[a, b, at] == ones.count(False)
 
@@ -102,7 +104,9 @@ def test_the_change_point_is_the_likeliest_step():
 
 def test_the_change_point_is_close_and_its_interval_covers():
     rng, rates = np.random.default_rng(4), np.where(np.arange(1000) < 100, 0.9, 0.05)
-    found = np.array([pair_with(rng.random(1000) < rates).change_points(0)[0, 1] for _ in range(400)])
+    found = np.array(
+        [pair_with(rng.random(1000) < rates).change_points(0)[0, 1] for _ in range(400)]
+    )
     assert np.abs(found[:, 0] - 100).mean() < 1
     assert ((found[:, 1] <= 100) & (found[:, 2] >= 100)).mean() >= 0.95
 

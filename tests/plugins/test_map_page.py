@@ -85,12 +85,12 @@ def test_thirteen_lists_fit_the_window(show):
 
 
 def test_a_huge_map_grows_on_request_and_says_where_it_stops(show):
-    page = show(rp.topk([range(600)] * 8, estimator="changepoint", consensus=False))
+    page = show(rp.topk([range(600)] * 5, estimator="changepoint", consensus=False))
     assert "position 500 of 600" in page.inner_text("#map-note")
     assert page.is_hidden("#nu")
-    assert page.locator("#map table").count() < 7
+    assert page.locator("#map table").count() < 4
     page.dispatch_event("#map button", "click")
-    assert page.locator("#map table").count() == 7
+    assert page.locator("#map table").count() == 4
 
 
 def test_no_estimate_is_explained(show):

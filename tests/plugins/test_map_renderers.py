@@ -26,12 +26,13 @@ def texts_of(svg):
 def test_the_terminal_map_needs_no_colour():
     result = estimated({"x": list("abcdefzy"), "y": list("bacdfgq")}, 1, 2)
     text = result.render()
-    assert [line.split() for line in text.splitlines()[-5:]] == [
+    assert [line.split() for line in text.splitlines()[-6:]] == [
         ["1", "*", "b", "-1", "#"],
         ["2", "*", "a", "+1", "#"],
         ["3", "*", "c", "0", "#"],
         ["4", "*", "d", "0", "#"],
-        ["5", "*", "f", "-1"],
+        ["5", "*", "f", "-1", "#"],
+        ["6", "g", "NA"],
     ]
     coloured = result.render(format="ansi")
     assert "\x1b" in coloured

@@ -1,6 +1,6 @@
 // The map. Its groups, their order and every k come from DATA; only shifts are subtracted here.
 
-const CELLS_AT_FIRST = 8000;
+const CELLS_AT_FIRST = 2500;
 const CROWDED_COLUMNS = 5;
 
 function groupRows([reference, others], setting) {
