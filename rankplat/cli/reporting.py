@@ -61,9 +61,7 @@ def read_against(arguments: argparse.Namespace, profile: Profile) -> Ranking:
     """A file's cells mean what those of the judges' file do."""
     given = arguments.against
     if os.path.exists(given) or not {">", "="} & set(given):
-        given = read(
-            given, cells=arguments.cells, missing=arguments.missing, unranked=arguments.unranked
-        )
+        given = read(given, cells=arguments.cells, missing=arguments.missing)
         note(given.reading)
     return as_ranking(given, profile.items)
 

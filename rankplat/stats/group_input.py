@@ -111,14 +111,15 @@ def _split(data: Any, by: Any) -> dict[str, Profile]:
 
 
 def _only(profile: Profile, rows: list[int], label: str) -> Profile:
+    from rankplat.readers.votes import gathered
+
     if not profile.weights[rows].any():
         raise InputError(f"every judge of {label} has weight 0")
     ballots = profile.ballots
-    lengths = np.diff(ballots.starts)
-    kept = np.repeat(np.isin(np.arange(len(profile)), rows), lengths)
+    starts, kept = gathered(ballots.starts, np.array(rows))
     return Profile.from_ballots(
         profile.items,
-        np.cumsum([0, *lengths[rows]]),
+        starts,
         ballots.entries[kept],
         ballots.levels[kept],
         profile.weights[rows],

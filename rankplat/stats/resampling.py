@@ -104,11 +104,11 @@ class Bootstrap(Report):
         if self.consensus.not_compared:
             remarks.append(f"Compared by no judge: {some(self.consensus.not_compared)}.")
         if self.tied:
-            remarks.append(f"{counted(self.tied, 'sample')} had tied optima, which share its vote.")
+            remarks.append(f"{counted(self.tied, 'sample')} had tied optima.")
         if self.unlisted:
             remarks.append(
-                f"In {counted(self.unlisted, 'sample')} the optima were not all listed; "
-                "the items were shuffled, so that their order favours none."
+                f"In {counted(self.unlisted, 'sample')} the optima could not be listed; "
+                "one was taken with the items shuffled, so that their order favours none."
             )
         if self.absent.any():
             remarks.append("An item is absent from a sample whose judges did not compare it.")
@@ -204,15 +204,21 @@ class _Sampler:
 
     def __call__(self, number: int) -> _Sample:
         rng, panel = self._batch.rng(number), self._panel
-        weights = rng.multinomial(self._judges, self._chances) * panel.weights
-        # Whatever optima a solver meets first, in a fresh order of the items they favour none.
-        profile = panel.profile.select(rng.permutation(len(panel.profile.items)))
+        drawn = rng.multinomial(self._judges, self._chances)
+        profile, seed = panel.profile.with_weights(drawn * panel.weights), int(rng.integers(2**31))
+        if self._listing and (sample := self._solved(profile, seed, listing=True)).listed:
+            return sample
+        # Whichever optimum a solver meets first, in a fresh order of the items it favours none.
+        shuffled = profile.select(rng.permutation(len(profile.items)))
+        return self._solved(shuffled, seed, listing=False)
+
+    def _solved(self, profile: Profile, seed: int, *, listing: bool) -> _Sample:
         try:
-            problem = as_problem(profile.with_weights(weights), constraints=self._constraints)
+            problem = as_problem(profile, constraints=self._constraints)
         except InputError:
             # The whole data passed, so items that the constraints need have dropped out.
             return _Sample(proved=True)
-        result = self._batch.solve(problem, all_optima=self._listing, seed=int(rng.integers(2**31)))
+        result = self._batch.solve(problem, all_optima=listing, seed=seed)
         proved = result.status in ("optimal", "infeasible")
         if result.ranking is None:
             return _Sample(proved)
@@ -221,7 +227,7 @@ class _Sampler:
             np.array([self._position[name] for name in problem.items]),
             np.array([optimum.ranks for optimum in result.optima or [result.ranking]]),
             tied=result.unique is False,
-            listed=result.optima_complete,
+            listed=listing and result.optima_complete,
         )
 
 

@@ -1,0 +1,73 @@
+"""The statistics' speed, and the group test's level and power.
+
+python tests/benchmarks/statistics_speed.py [speed|level]
+"""
+
+import sys
+import time
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+import numpy as np
+
+import rankplat as rp
+from rankplat.readers import read_groups
+from support.inputs import SHARED
+
+DATA = SHARED / "data"
+
+
+def timed(label, job):
+    wall, processor = time.perf_counter(), time.process_time()
+    answer = job()
+    wall, processor = time.perf_counter() - wall, time.process_time() - processor
+    results = answer if isinstance(answer, list) else None
+    unproved = sum(each.status != "optimal" for each in results) if results else answer.unproved
+    print(f"{label:<54}{wall:>8.3f}{processor:>8.3f}{unproved:>10}", flush=True)
+    return wall
+
+
+def speed():
+    rp.register(Path(__file__).parent / "peers" / "toulbar2.py")
+    states = rp.read(DATA / "consrank/USAranks.csv")
+    for solver in "auto", "toulbar2":
+        rp.solve(states, 3, solver=solver)
+    print(f"{'':<54}{'wall s':>8}{'CPU s':>8}{'unproved':>10}")
+    theirs = timed(
+        "USAranks -b 5: 20 solves by toulbar2",
+        lambda: [rp.solve(states, 5, solver="toulbar2") for _ in range(20)],
+    )
+    ours = timed("USAranks -b 5: 1,000 samples", lambda: rp.bootstrap(states, 5))
+    timed("USAranks -b 5: 1,000 samples, one thread", lambda: rp.bootstrap(states, 5, threads=1))
+    hospitals = read_groups("example:triage", "hospital")
+    timed("triage -b 4: 1,000 replications", lambda: rp.groups(hospitals, 4))
+    for most in 8, 14:
+        counts = range(2, most + 1)
+        timed(f"USAranks -b 2-{most}: sweep", lambda c=counts: rp.sweep(states, c, time_limit=2))
+        timed(
+            f"USAranks -b 2-{most}: one solve after another",
+            lambda c=counts: [rp.solve(states, count, time_limit=2) for count in c],
+        )
+    print(f"The bootstrap took {ours / theirs:.2f} of toulbar2's time (goal: under 1).")
+
+
+def level():
+    """Groups of 18 and 35 judges, as in the paper, put 12 items in 4 buckets."""
+    center = np.repeat([1, 2, 3, 4], 3)
+    swapped = center[[0, 1, 3, 2, *range(4, 12)]]
+    print(f"{'the second center':<22}{'data sets':>10}{'p <= 0.05':>11}{'p <= 0.10':>11}")
+    for label, other, sets in ("the same", center, 600), ("two items swapped", swapped, 100):
+        p_values = np.array([p_value(center, other, seed) for seed in range(sets)])
+        rates = "".join(f"{np.mean(p_values <= size):>11.3f}" for size in (0.05, 0.1))
+        print(f"{label:<22}{sets:>10}{rates}", flush=True)
+
+
+def p_value(center, other, seed):
+    first = rp.simulate.exponential(12, 4, 18, 0.2, center=center, seed=2 * seed)
+    second = rp.simulate.exponential(12, 4, 35, 0.2, center=other, seed=2 * seed + 1)
+    return rp.groups([first, second], 4, replications=39, seed=seed).p_value
+
+
+if __name__ == "__main__":
+    {"speed": speed, "level": level}[sys.argv[1] if len(sys.argv) > 1 else "speed"]()
