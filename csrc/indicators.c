@@ -81,7 +81,7 @@ int32_t rp_zero_counts(const rp_lists *lists, const int32_t *deltas, int32_t del
             int32_t *forward = zeros + ((int64_t)a * lists->lists + b) * delta_count;
             int32_t *backward = zeros + ((int64_t)b * lists->lists + a) * delta_count;
             for (int32_t d = 0; d < delta_count; d++) {
-                const int32_t ones = within[rp_min(deltas[d], far - 1)];
+                const int32_t ones = within[rp_max(0, rp_min(deltas[d], far - 1))];
                 forward[d] = length_of(lists, a) - ones;
                 backward[d] = length_of(lists, b) - ones;
             }

@@ -31,11 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     _add_inference_flags(parser.add_argument_group("inference"))
     _add_output_flags(parser.add_argument_group("output"))
-    group = parser.add_argument_group(
-        "consensus", f"It has {DEFAULT_SECONDS} seconds unless a limit is given."
-    ).add_mutually_exclusive_group()
-    group.add_argument("--depth", type=int, metavar="N", help="use each list's top N; default: k*")
-    group.add_argument("--no-consensus", action="store_true", help="only estimate")
+    limit = f"It has {DEFAULT_SECONDS} seconds unless a limit is given."
+    _add_consensus_flags(parser.add_argument_group("consensus", limit))
     add_constraint_flags(parser)
     add_search_flags(parser)
     add_list_flags(parser)
@@ -50,6 +47,13 @@ def _add_inference_flags(group: argparse._ArgumentGroup) -> None:
         "--constant", type=float, default=DEFAULT_CONSTANT, metavar="C", help="default: %(default)s"
     )
     add("--grid", action="store_true", help="also give k* for a grid of delta and nu")
+
+
+def _add_consensus_flags(group: argparse._ArgumentGroup) -> None:
+    either = group.add_mutually_exclusive_group()
+    either.add_argument("--depth", type=int, metavar="N", help="use each list's top N; default: k*")
+    either.add_argument("--no-consensus", action="store_true", help="only estimate")
+    group.add_argument("--all", action="store_true", help="list every optimal consensus")
 
 
 def _add_output_flags(group: argparse._ArgumentGroup) -> None:
@@ -75,6 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
         consensus=not arguments.no_consensus,
         depth=arguments.depth,
         constraints=constraints,
+        all_optima=arguments.all,
         **settings,
     )
     _write_files(result, arguments)

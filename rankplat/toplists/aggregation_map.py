@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -40,7 +41,7 @@ def aggregation_map(result: TopK, groups: int | None, rows: int | None) -> Aggre
         k_star=result.k_star,
         groups=[_group(result, reference, others, depth) for reference, others in shown],
     )
-    view.explore = lambda: _exploration(result)
+    view.explore = partial(_exploration, result)
     return view
 
 

@@ -30,7 +30,7 @@ class RankedLists:
             "\t".join(map(_tab_separated, cells)).encode(errors="backslashreplace"), b"\t"
         )
         ends = np.cumsum([max(len(column), 1) for column in cells])
-        given = [np.count_nonzero(words) for words in np.split(parsed.cells, ends[:-1])]
+        given = [int(np.count_nonzero(words)) for words in np.split(parsed.cells, ends[:-1])]
         if 0 in given:
             raise InputError(f"the list {names[given.index(0)]!r} is empty")
         self._words = parsed.words
@@ -38,9 +38,7 @@ class RankedLists:
         self.numbered = NumberedLists(self.object_count, given, parsed.cells[parsed.cells > 0] - 1)
         self.lengths = self.numbered.lengths
         #: How many entries of each list were dropped as repeats.
-        self.repeats = [
-            int(before - after) for before, after in zip(given, self.lengths, strict=True)
-        ]
+        self.repeats = [before - after for before, after in zip(given, self.lengths, strict=True)]
 
     def __len__(self) -> int:
         return len(self.names)

@@ -33,7 +33,7 @@ def as_text(result: TopK) -> str:
         if _is_mostly_tied(result.consensus):
             parts.append(
                 "Objects that most top lists leave out tie for last place. They are printed by "
-                "how many\nlists have them; --strict or --solver borda ranks them."
+                "how many\nlists have them; -b N or --solver borda separates them."
             )
     return "\n\n".join(parts)
 
@@ -99,13 +99,16 @@ def _why_no_estimate(result: TopK) -> str:
 
 def _pair_rows(pairs: list[Pair]) -> str:
     columns = ["reference", "other", "k", "j0"]
-    rows = [list(pair[:4]) for pair in pairs]
+    shown = [pair for pair in pairs if pair.k or len(pairs) <= _MOST_PAIR_ROWS]
+    rows = [list(pair[:4]) for pair in shown]
     if any(pair.interval for pair in pairs):
         columns.append("95% interval of k")
-        for row, pair in zip(rows, pairs, strict=True):
+        for row, pair in zip(rows, shown, strict=True):
             row.append(pair.interval and "{} to {}".format(*pair.interval))
-    legend = "" if all(pair.k for pair in pairs) else "\n- is no estimate for that pair."
-    return f"{Table(columns, rows)}{legend}"
+    missing = counted(sum(pair.k is None for pair in pairs), "pair")
+    return str(Table(columns, rows)) + (
+        "" if all(pair.k for pair in pairs) else f"\nNo estimate for {missing}."
+    )
 
 
 def _pair_matrix(result: TopK) -> str:

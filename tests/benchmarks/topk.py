@@ -10,7 +10,7 @@ import tracemalloc
 from functools import partial
 from pathlib import Path
 
-sys.path[0] = str(Path(__file__).resolve().parents[1])
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import rankplat as rp
 from rankplat.toplists.discordance import delta_plot

@@ -32,6 +32,16 @@ def test_the_report_says_what_was_chosen_and_shows_the_map(rankplat_command):
     assert "\x1b" not in run.stdout
 
 
+def test_all_optima_of_the_consensus(capsys):
+    assert main(["topk", "example:table1", "--depth", "2", "--all", "--json"]) == 0
+    optima = json.loads(capsys.readouterr().out)["consensus"]["optima"]
+    assert sorted(optima) == [
+        [["o1"], ["o2"], ["o5"]],
+        [["o1"], ["o2", "o5"]],
+        [["o1"], ["o5"], ["o2"]],
+    ]
+
+
 def test_one_file_for_each_list(capsys):
     files = sorted(map(str, shared("data/lists").glob("GSE*.txt")))
     assert main(["topk", *files, "--delta", "40", "--nu", "22", "--no-consensus", "--json"]) == 0

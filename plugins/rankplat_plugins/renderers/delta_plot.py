@@ -67,7 +67,7 @@ def _draw_zoom(axes: Axes, view: Mapping[str, Any]) -> None:
     if view["delta"] != knee and view["delta"] <= deltas[-1]:
         marks.append(axes.axvline(view["delta"], color=_MARK, linewidth=0.8, linestyle="--"))
         labels.append(f"used, δ = {view['delta']}")
-    axes.legend(marks, labels, loc="upper right", fontsize=7.5, frameon=False, borderaxespad=0.1)
+    axes.legend(marks, labels, loc="upper right", fontsize=7.5, framealpha=1, fancybox=False)
     axes.set_title("Small δ" + (", mean of pairs" if view["pairs"][1:] else ""), fontsize=8, pad=3)
     axes.spines[:].set(visible=True, color="#777777", linewidth=0.6)
     axes.tick_params(labelsize=7.5, length=2)
