@@ -53,12 +53,29 @@ static void fit_sizes(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks) 
     rp_release(&arena);
 }
 
+static bool counts_right(const rp_problem *problem, const int32_t *ranks) {
+    return !rp_excess(rp_bucket_count(problem->items, ranks), problem->rules.min_buckets,
+                      problem->rules.max_buckets);
+}
+
 static void walk_freely(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks, int64_t patience,
                         int32_t threads) {
     if (plan->few_buckets)
         rp_walk_table(stint, NULL, ranks, patience);
     else
         rp_walk_order(stint, plan->margin, ranks, patience, threads);
+}
+
+void rp_redivide(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks) {
+    const rp_problem *problem = stint->problem;
+    if (plan->margin || problem->rules.min_buckets == problem->items || rp_tired(stint, 0) ||
+        !counts_right(problem, ranks))
+        return;
+    rp_arena arena = {0};
+    stint->ticks += rp_recut(problem, plan->rules ? plan->rules->least : 1,
+                             plan->rules ? plan->rules->most : problem->items, ranks, &arena);
+    rp_fed(stint, &arena);
+    rp_release(&arena);
 }
 
 static bool meets_rules(rp_stint *stint, const int32_t *ranks) {
@@ -77,26 +94,32 @@ static bool walk_by_rules(const rp_ils_plan *plan, rp_stint *stint, int32_t *ran
                           int64_t patience) {
     const rp_problem *problem = stint->problem;
     // The free walks are far quicker, and often end near a good feasible ranking.
-    if (patience > 0 && rp_draw(stint, 4) == 0 &&
-        !rp_excess(rp_bucket_count(problem->items, ranks), problem->rules.min_buckets,
-                   problem->rules.max_buckets))
-        walk_freely(plan, stint, ranks, 0, 1);
+    const bool freely = patience > 0 && rp_draw(stint, 4) == 0;
+    if (freely && counts_right(problem, ranks))
+        walk_freely(plan, stint, ranks, patience, 1);
+    if (problem->rules.size_count > 0 && (freely || rp_draw(stint, 2)))
+        rp_redivide(plan, stint, ranks);
     fit_sizes(plan, stint, ranks);
     const bool fixed = problem->rules.min_buckets == problem->rules.max_buckets;
     if (!(fixed && plan->few_buckets && meets_rules(stint, ranks)) &&
-        !rp_walk_rules(stint, plan->rules, ranks, plan->few_buckets ? 0 : 8 * patience))
+        !rp_walk_rules(stint, plan->rules, ranks, plan->few_buckets ? 0 : 24 * patience))
         return false;
     if (rp_bucket_count(problem->items, ranks) <= MOST_LABELS)
-        rp_walk_table(stint, plan->rules, ranks, 2 * patience);
+        rp_walk_table(stint, plan->rules, ranks, 10 * patience);
     return true;
 }
 
 int64_t rp_improve(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks, int64_t patience) {
     bool feasible = true;
-    if (plan->rules)
+    if (plan->rules) {
         feasible = walk_by_rules(plan, stint, ranks, patience);
-    else
+    } else {
+        if (!plan->margin && rp_draw(stint, 4) > 0) {
+            walk_freely(plan, stint, ranks, 0, 1);
+            rp_redivide(plan, stint, ranks);
+        }
         walk_freely(plan, stint, ranks, patience, 1);
+    }
     if (plan->search->check)
         feasible = rp_walk_checked(stint, ranks, patience);
     stint->ticks += rp_scoring_ticks(stint->problem);
@@ -139,6 +162,21 @@ static bool begin(rp_ils_plan *plan, int32_t *ranks) {
     return rp_hand_in(plan, &stint, ranks, RP_UNSCORED);
 }
 
+// Work that would not finish a few more descents is left unspent, unless a ranking is still wanted.
+static bool worth_going_on(const rp_ils_plan *plan) {
+    const rp_search *search = plan->search;
+    const int64_t items = search->problem->items;
+    return search->problem->rules.max_buckets > 1 &&
+           (search->best_cost == RP_NO_COST ||
+            plan->last_tick - search->ticks > 10 * items * items);
+}
+
+// The table pays while a sweep over its labels is much shorter than one over the items.
+static bool has_few_buckets(const rp_problem *problem) {
+    const int32_t most = problem->rules.max_buckets;
+    return most < problem->items && most <= rp_min(MOST_LABELS, rp_max(12, problem->items / 8));
+}
+
 void rp_ils(rp_search *search, uint64_t seed, int64_t work) {
     const rp_problem *problem = search->problem;
     const rp_rules *rules = &problem->rules;
@@ -150,8 +188,7 @@ void rp_ils(rp_search *search, uint64_t seed, int64_t work) {
     rp_arena arena = {0};
     rp_ils_plan plan = {.search = search, .random = rp_random(&seed) + (uint64_t)search->ticks};
     plan.last_tick = search->ticks + work;
-    plan.few_buckets =
-        rules->max_buckets <= rp_min(MOST_LABELS, rp_max(items / 3, rp_min(8, items - 1)));
+    plan.few_buckets = has_few_buckets(problem);
     plan.borda = rp_take_raw(&arena, (size_t)items, sizeof *plan.borda);
     int32_t *ranks = rp_take_raw(&arena, (size_t)items, sizeof *ranks);
     if (rp_has_rules(rules))
@@ -159,7 +196,7 @@ void rp_ils(rp_search *search, uint64_t seed, int64_t work) {
     if ((!(plan.rules || search->check) || rules->min_buckets == items) && !rp_expired(search))
         plan.margin = rp_margins(problem, &arena);
     arena.failed = arena.failed || !rp_borda_order(problem, plan.borda);
-    if (!rp_starved(search, &arena) && !begin(&plan, ranks) && rules->max_buckets > 1) {
+    if (!rp_starved(search, &arena) && !begin(&plan, ranks) && worth_going_on(&plan)) {
         if (items > LONGEST_BRED_ORDER && !plan.few_buckets && !plan.rules && !search->check)
             rp_improve_stretches(&plan, ranks);
         else

@@ -41,6 +41,9 @@ const int64_t *rp_margins(const rp_problem *problem, rp_arena *arena);
 // feasible.
 int64_t rp_improve(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks, int64_t patience);
 
+// Cuts the ranking anew, unless it is strict or the stint is over. Without rules that never loses.
+void rp_redivide(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks);
+
 // The next of `sharers` stints that divide the remaining work.
 rp_stint rp_next_stint(rp_ils_plan *plan, int32_t sharers);
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { NARROWEST = 8, WIDEST = 128, MOST_ITEMS_TO_COPY = 2000 };
+enum { NARROWEST = 8, WIDEST = 64, LONG_ORDER = 3000, MOST_ITEMS_TO_COPY = 2000 };
 
 typedef struct {
     rp_lineup line;
@@ -108,11 +108,12 @@ static void kick(walk *at, rp_window window) {
     const int32_t width = window.end - window.first, kind = rp_draw(at->stint, 8);
     if (kind < 2 && !at->line.margin) {
         redivide(at, window);
-    } else if (kind < 8 - 2) {
+    } else if (kind < 6) {
         for (int32_t count = 1 + rp_draw_scale(at->stint, 1 + width / 2); count > 0; count--)
             rp_lineup_force(&at->line, window.first + rp_draw(at->stint, width),
                             window.first + rp_draw(at->stint, width));
     }
+    // The remaining kicks are this drift alone.
     sweep_all(at, window, true);
 }
 
@@ -137,7 +138,10 @@ static void try_window(walk *at, rp_window window) {
 
 static void wander(walk *at, int64_t patience) {
     const rp_window whole = {0, at->line.items};
-    sweep_all(at, whole, true);
+    // Drifting lets items cross plateaus. In a long order it is slow, so only half do.
+    for (int32_t item = 0; item < at->line.items; item++)
+        at->pending[item] = at->line.items < LONG_ORDER || rp_draw(at->stint, 2);
+    sweep(at, whole, true);
     descend(at, whole);
     const int64_t end = at->stint->ticks + patience;
     while (at->stint->ticks < end && !rp_tired(at->stint, 50)) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FIRST_SIZE = 4, LARGEST_SIZE = 128, BATCH = 16 };
+enum { FIRST_SIZE = 4, LARGEST_SIZE = 128, BATCH = 16, IDLE_GENERATIONS = 3 };
 
 typedef struct {
     int32_t *ranks;
@@ -63,7 +63,7 @@ static void cross(const population *all, birth *own) {
     rp_order_by_rank(items, mate, all->plan->borda, by_mate, own->ends);
     rp_order_by_rank(items, parent, by_mate, own->order, own->ends);
     for (int32_t item = 0; item < items; item++)
-        chosen[item] = rp_draw(&own->stint, 100) < 50;
+        chosen[item] = rp_draw(&own->stint, 2);
     for (int32_t at = 0, next = 0; at < items; at++)
         if (chosen[own->order[at]]) {
             while (!chosen[by_mate[next]])
@@ -139,7 +139,7 @@ static int32_t breed(population *all, int32_t first, int32_t count) {
 // Returns false when the search is over.
 static bool live(population *all) {
     all->generation = 0;
-    for (int32_t idle = 0; idle < 3; all->generation++) {
+    for (int32_t idle = 0; idle < IDLE_GENERATIONS; all->generation++) {
         idle++;
         for (int32_t first = 0; first < all->size; first += BATCH) {
             const int32_t gains = breed(all, first, (int32_t)rp_min(BATCH, all->size));
@@ -173,7 +173,7 @@ void rp_evolve(rp_ils_plan *plan, const int32_t *ranks) {
     const int32_t items = plan->search->problem->items;
     rp_arena arena = {0};
     population all = {.plan = plan, .first = ranks, .items = items, .size = FIRST_SIZE};
-    all.patience = 4 * (int64_t)items * items;
+    all.patience = 2000 + (int64_t)items * items / 2;
     while (make_room(&all, &arena) && live(&all))
         all.size = (int32_t)rp_min(2 * (int64_t)all.size, LARGEST_SIZE);
     rp_release(&arena);

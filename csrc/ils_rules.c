@@ -14,10 +14,12 @@ typedef struct {
     const rp_rule_index *index;
     int32_t items, buckets;
     int32_t *ranks, *ends, *visits;
-    int32_t held; // the kicked item, which must not go straight back, or -1
+    int32_t named; // so many items at the front of `visits` are singled out by some rule
+    int32_t held;  // the kicked item, which must not go straight back, or -1
     int64_t *costs, *strains, *weights;
     int64_t cost; // less that of the first ranking
     double price, next_price;
+    int32_t deadlocks;
 } walk;
 
 static void count_ends(walk *at) {
@@ -55,12 +57,21 @@ static void drop(walk *at, int32_t item, int32_t from, int32_t place) {
         at->ends[bucket] = at->ends[bucket - opens] + 1;
 }
 
+// The bucket count may leave its range only when nothing else has helped.
+static bool keeps_count(const walk *at, int32_t own, int32_t place) {
+    const rp_rules *rules = &at->stint->problem->rules;
+    return at->deadlocks > 2 ||
+           rp_excess(at->buckets + 1 - place % 2, rules->min_buckets, rules->max_buckets) <=
+               rp_excess(at->buckets + 1 - own % 2, rules->min_buckets, rules->max_buckets);
+}
+
 // Also notes the least price at which some move would ease the strain.
 static bool relocate(walk *at, int32_t item) {
     const int32_t own = lift(at, item);
     int32_t best = own;
     double least = 0;
-    for (int32_t place = 0; place <= 2 * at->buckets; place++) {
+    const int32_t step = keeps_count(at, own, own + 1) ? 1 : 2;
+    for (int32_t place = own % step; place <= 2 * at->buckets; place += step) {
         const double cost = (double)(at->costs[place] - at->costs[own]);
         const double strain = (double)(at->strains[place] - at->strains[own]);
         if (cost + at->price * strain < least) {
@@ -76,10 +87,13 @@ static bool relocate(walk *at, int32_t item) {
 
 static void force(walk *at, int32_t item) {
     const int32_t own = lift(at, item), places = 2 * at->buckets + 1;
-    const int32_t reach = rp_draw_scale(at->stint, places);
-    int32_t place = (own + (rp_draw(at->stint, 2) ? reach : places - reach)) % places;
+    const int32_t step = keeps_count(at, own, own + 1) ? 1 : 2;
+    const int32_t reach = step * rp_draw_scale(at->stint, places / step + 1);
+    int32_t place = own + (rp_draw(at->stint, 2) ? reach : -reach);
+    if (place < 0 || place >= places)
+        place = own % step + step * rp_draw(at->stint, (places - own % step + step - 1) / step);
     // Half of the kicks go where the item would be without the rules.
-    for (int32_t other = rp_draw(at->stint, 2) ? 0 : places; other < places; other++)
+    for (int32_t other = rp_draw(at->stint, 2) ? own % step : places; other < places; other += step)
         if (at->costs[other] < rp_min(at->costs[own], at->costs[place]))
             place = other;
     drop(at, item, own, place);
@@ -89,11 +103,12 @@ static bool strained(walk *at, int64_t step) {
     return rp_weigh_broken(at->index, at->ranks, at->buckets, at->ends, step, at->weights);
 }
 
-static bool sweep(walk *at) {
+static bool sweep(walk *at, int32_t count) {
     bool moved = false;
     at->next_price = INFINITY;
-    rp_shuffle(at->stint, at->visits, at->items);
-    for (int32_t k = 0; k < at->items && !rp_tired(at->stint, 0); k++)
+    rp_shuffle(at->stint, at->visits, at->named);
+    rp_shuffle(at->stint, at->visits + at->named, count - at->named);
+    for (int32_t k = 0; k < count && !rp_tired(at->stint, 0); k++)
         moved |= at->visits[k] != at->held && relocate(at, at->visits[k]);
     return moved;
 }
@@ -103,21 +118,27 @@ static bool settle(walk *at, double price) {
     at->price = price;
     for (int32_t k = 0; k < rp_weight_count(&at->stint->problem->rules); k++)
         at->weights[k] = 1;
-    for (int32_t deadlocks = 0; deadlocks < MOST_DEADLOCKS && !rp_tired(at->stint, 0);) {
-        const bool moved = sweep(at);
+    // Most repairs take only the items that the rules name, which is far quicker than a full sweep.
+    bool everyone = !strained(at, 0);
+    for (at->deadlocks = 0; at->deadlocks < MOST_DEADLOCKS && !rp_tired(at->stint, 20);) {
+        const bool moved = sweep(at, everyone ? at->items : at->named);
         if (!strained(at, 0)) {
-            if (!moved && at->held < 0)
-                return true;
+            if (!moved && at->held < 0 && everyone)
+                break;
             at->held = -1;
             at->price = UNPAYABLE;
+            everyone = true;
         } else if (isfinite(at->next_price)) {
             at->price = fmin(UNPAYABLE, fmax(2 * at->price, at->next_price + 0.5));
+        } else if (!everyone) {
+            everyone = true;
         } else if (!moved) {
-            strained(at, 1 + deadlocks++);
-            if (deadlocks > 2)
-                at->held = -1;
+            strained(at, ++at->deadlocks);
+            at->held = at->deadlocks > 3 ? -1 : at->held;
+            everyone = false;
         }
     }
+    at->deadlocks = 0;
     return !strained(at, 0);
 }
 
@@ -146,6 +167,14 @@ static bool wander(walk *at, int32_t *kept, int64_t patience) {
     return feasible;
 }
 
+static void list_visits(walk *at) {
+    const int32_t *pairs = at->index->pairs.starts, *counts = at->index->counts.starts;
+    for (int32_t item = 0, end = at->items; item < at->items; item++) {
+        const bool named = pairs[item + 1] > pairs[item] || counts[item + 1] > counts[item];
+        at->visits[named ? at->named++ : --end] = item;
+    }
+}
+
 bool rp_walk_rules(rp_stint *stint, const rp_rule_index *rules, int32_t *ranks, int64_t patience) {
     const size_t items = (size_t)stint->problem->items;
     rp_arena arena = {0};
@@ -159,8 +188,7 @@ bool rp_walk_rules(rp_stint *stint, const rp_rule_index *rules, int32_t *ranks, 
     int32_t *kept = rp_take_raw(&arena, items, sizeof *kept);
     bool feasible = false;
     if (rp_fed(stint, &arena)) {
-        for (int32_t item = 0; item < at.items; item++)
-            at.visits[item] = item;
+        list_visits(&at);
         feasible = wander(&at, kept, patience);
     }
     rp_release(&arena);

@@ -50,7 +50,7 @@ static void improve_stretch(void *shared, int32_t task, int32_t worker) {
         part.rules.min_buckets = (int32_t)rp_max(1, own->buckets - own->fewer);
         part.rules.max_buckets = (int32_t)rp_min(items, own->buckets + own->more);
         own->stint.problem = &part;
-        rp_walk_order(&own->stint, rp_margins(&part, &arena), all->inner + own->first, 40 * cells,
+        rp_walk_order(&own->stint, rp_margins(&part, &arena), all->inner + own->first, 30 * cells,
                       1);
         own->stint.problem = whole;
     }
@@ -110,6 +110,7 @@ void rp_improve_stretches(rp_ils_plan *plan, int32_t *ranks) {
         rp_parallel_for(search->threads, all.count, improve_stretch, &all);
         reunite(&all, ranks);
         rp_stint stint = rp_next_stint(plan, 1);
+        rp_redivide(plan, &stint, ranks);
         rp_walk_order(&stint, plan->margin, ranks, 0, search->threads);
         over = rp_hand_in(plan, &stint, ranks, RP_UNSCORED);
     }

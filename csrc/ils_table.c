@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LONGEST_CHAIN = 5 };
+enum { LONGEST_CHAIN = 5, MOST_STRAIN_TO_MEND = 12 };
 
 typedef struct {
     rp_table table;
@@ -79,7 +79,7 @@ static bool relocate(walk *at, int32_t item, bool by_chain) {
     step best = {0};
     for (int32_t label = 1; label <= table->labels; label++) {
         const int64_t change = rp_table_change(table, item, label);
-        if (change < best.change && (by_chain || rp_table_strain(table, item, label) == 0))
+        if (change < best.change && (by_chain || rp_table_strain(table, item, label) <= 0))
             best = (step){.label = label, .change = change};
     }
     at->stint->ticks += 10 + 2 * table->labels;
@@ -149,6 +149,21 @@ static void push(walk *at, int32_t from, int32_t to) {
         force(at, at->listed[at->order[k]], to);
 }
 
+// Makes the cheapest moves that ease the strain, while there are any.
+static void mend(walk *at) {
+    rp_table *table = &at->table;
+    while (table->state->strain > 0 && table->state->strain <= MOST_STRAIN_TO_MEND &&
+           !rp_tired(at->stint, 2 * (int64_t)table->items * table->labels)) {
+        step best = {.item = -1, .strain = -1, .change = INT64_MAX};
+        for (int32_t item = 0; item < table->items; item++)
+            for (int32_t label = 1; label <= table->labels; label++)
+                consider(at, item, label, RP_NO_COST, &best);
+        if (best.item < 0)
+            return;
+        rp_table_move(table, best.item, best.label);
+    }
+}
+
 // Merges two neighbours and splits another bucket with the label that this frees.
 static void merge_and_split(walk *at) {
     rp_table *table = &at->table;
@@ -161,13 +176,15 @@ static void merge_and_split(walk *at) {
         if (way ? (label - merged) * way > 0 && (freed - label) * way >= 0 : label == merged)
             rp_table_move(table, item, way ? label - way : target);
     }
-    push(at, beside(at, freed), freed);
+    if (!table->rules)
+        push(at, beside(at, freed), freed);
 }
 
 static void kick(walk *at) {
     const int32_t kind = rp_draw(at->stint, 16);
-    if (kind == 0 && !at->table.rules) {
+    if (kind == 0) {
         merge_and_split(at);
+        mend(at);
     } else if (kind < 6) {
         scatter(at);
     } else {
@@ -185,10 +202,11 @@ static void wander(walk *at, rp_table_state *kept, int64_t patience) {
     const int64_t end = at->stint->ticks + patience;
     while (at->stint->ticks < end && !rp_tired(at->stint, (int64_t)bytes / 50)) {
         kick(at);
-        sweep(at, false);
-        sweep(at, false);
+        for (int32_t turn = 0; turn < 2 && state->strain == 0; turn++)
+            sweep(at, false);
         memset(at->held, 0, (size_t)at->table.items * sizeof *at->held);
-        descend(at);
+        if (state->strain == 0)
+            descend(at);
         if (state->strain == 0 && state->cost <= kept->cost)
             memcpy(kept, state, bytes);
         else

@@ -96,11 +96,25 @@ static bool stays(const rp_lineup *line, int32_t position, place to) {
     return to.joins && to.end == position + 1;
 }
 
+// A scan jumps about in its rows, which is slow unless they are read into the cache in order first.
+static void fetch_rows(const rp_lineup *line, int32_t item) {
+    const rp_problem *problem = line->stint->problem;
+    const int64_t *row = rp_row(line->margin ? line->margin : problem->lead, line->items, item);
+    for (int32_t j = 0; j < line->items; j += 8) {
+        __builtin_prefetch(row + j);
+        if (!line->margin)
+            __builtin_prefetch(rp_row(problem->trail, line->items, item) + j);
+    }
+}
+
 bool rp_lineup_relocate(rp_lineup *line, rp_window window, int32_t position, enum rp_drift drift) {
     const int64_t slack = drift == RP_DRIFT_DOWN, width = window.end - window.first;
+    const bool cold = width > 1200;
+    if (cold)
+        fetch_rows(line, line->order[position]);
     const place best = line->margin ? cheapest_strict(line, window, position, slack)
                                     : cheapest(line, window, position, slack);
-    line->stint->ticks += 12 + (line->margin ? width * 5 / 8 : width * 3 / 2);
+    line->stint->ticks += 12 + width * (line->margin ? 3 : 6) / (cold ? 3 : 4);
     if (best.cost < (drift != RP_STAY) && !stays(line, position, best)) {
         move(line, position, best);
         line->cost += best.cost;

@@ -111,9 +111,9 @@ def test_builds_on_the_incumbent():
     context = ils(problem, 10**4)
     costs = [context.best_cost]
     for _ in range(20):
-        context.run("ils", work=10**5)
+        context.run("ils", work=3 * 10**5)
         costs.append(context.best_cost)
-    assert costs[-1] < min(ils(problem, 10**5, seed=seed).best_cost for seed in range(5))
+    assert costs[-1] < min(ils(problem, 3 * 10**5, seed=seed).best_cost for seed in range(5))
 
 
 def test_effort_sets_the_work_when_there_is_no_limit():
