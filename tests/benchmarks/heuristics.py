@@ -85,10 +85,10 @@ def bioconsert(arguments):
     """Seconds until ils is as good as BioConsert: the median of three seeds."""
     print(f"{'file':22}{'items':>6}{'its cost':>12}{'BioConsert':>12}{'ils':>9}{'ratio':>8}")
     profiles = {path: rp.read(path) for path in sorted(DATA.glob("preflib/*.[st]o[ci]"))}
-    for path, profile in sorted(profiles.items(), key=lambda entry: len(entry[1])):
-        if not 100 < len(profile) <= arguments.most_items:
+    for path, profile in sorted(profiles.items(), key=lambda entry: len(entry[1].items)):
+        if not 100 < len(profile.items) <= arguments.most_items:
             continue
-        row = f"{path.name:22}{len(profile):6}"
+        row = f"{path.name:22}{len(profile.items):6}"
         answer = in_child(run_bioconsert, path, seconds=arguments.seconds)
         if answer is None:
             print(f"{row}{'':12}{'unfinished':>12}", flush=True)
