@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 Outcome = TypeVar("Outcome")
 
 _WATCH_SECONDS = 0.02
-# Shorter tasks are mostly Python, and more threads would only fight over the interpreter lock.
-_SECONDS_WORTH_A_THREAD = 0.001
+# About this much of each solve is Python, so threads that finish solves more often than this only
+# fight over the interpreter lock.
+_PYTHON_SECONDS_A_SOLVE = 0.0004
 
 
 class Settings(TypedDict, total=False):
@@ -48,11 +49,13 @@ class Batch:
             raise TypeError(f"got an unexpected keyword argument {unknown!r}")
         self.solver = settings.get("solver", "auto")
         self.seed = whole_number(settings.get("seed", 0), "the seed", 0)
-        self.work_limit = settings.get("work_limit")
+        limit = settings.get("work_limit")
+        self.work_limit = None if limit is None else whole_number(limit, "the work limit", 1)
         self.interrupted = False
         self._settings: dict[str, Any] = dict(settings)
         self._threads = self._threads_a_solve = usable_threads(settings.get("threads"))
         self._cancelled = threading.Event()
+        self._solves = 0
 
     def rng(self, task: int) -> "Generator":
         """Each task has its own stream, so it draws the same wherever it runs."""
@@ -82,6 +85,7 @@ class Batch:
                 context.report_bound(bound)
 
         self._end_if_cancelled()
+        self._solves += 1
         changes |= {"threads": self._threads_a_solve, "progress": False, "prepare": prepare}
         return self.solve_here(problem, **changes)
 
@@ -93,13 +97,14 @@ class Batch:
             return
         self._threads_a_solve = max(1, self._threads // count)
         crew = _Crew(task, count, take, self._cancelled)
+        started, self._solves = time.monotonic(), 0
         try:
             with ProgressLine(self._settings.get("progress", True)) as line:
                 show = partial(line.update, total=count)
                 crew.grow(1)
                 while not crew.over.wait(_WATCH_SECONDS):
-                    if crew.seconds_a_task() > _SECONDS_WORTH_A_THREAD:
-                        crew.grow(min(self._threads, count))
+                    seconds = (time.monotonic() - started) / max(self._solves, 1)
+                    crew.grow(min(self._threads, count, round(seconds / _PYTHON_SECONDS_A_SOLVE)))
                     show(f"{crew.taken:,} of {count:,} {noun}; Ctrl-C keeps these", crew.taken)
         except KeyboardInterrupt:
             self.interrupted = True
@@ -136,16 +141,12 @@ class _Crew(Generic[Outcome]):
         self._waiting: dict[int, Outcome] = {}
         self._lock = threading.Lock()
         self._workers: list[threading.Thread] = []
-        self._started = time.monotonic()
 
     def grow(self, size: int) -> None:
         while len(self._workers) < size:
             worker = threading.Thread(target=self._work, daemon=True)
             worker.start()
             self._workers.append(worker)
-
-    def seconds_a_task(self) -> float:
-        return (time.monotonic() - self._started) / (self.taken + 1)
 
     def join(self) -> None:
         for worker in self._workers:

@@ -214,7 +214,11 @@ class _Dealer:
             ahead, tie = profile.pair_matrix(0, 1, 2), profile.pair_matrix(1, 0, 1)
             problem = Problem(ahead, tie, profile.items)
         problem = problem.constrained(*self.pooled.problem.constraints)
-        return self._batch.solve(problem, [start])
+        # Solvers are quicker from their own start, so this one only serves where they fall short.
+        result = self._batch.solve(problem)
+        if result.cost is None or result.cost > problem.costs.cost(start):
+            return self._batch.solve(problem, [start])
+        return result
 
     def _compared(self, weights: Int64s) -> tuple[NDArray[np.bool_], int, int]:
         return self._profile.ballots.totals(weights, self._profile.unranked == "last")

@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 
 from rankplat.errors import InputError
-from rankplat.host.registry import registry
 from rankplat.kernels import NO_COST, Int32s
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
@@ -130,24 +129,27 @@ class _Sweeper:
         self._results: dict[int, Result] = {}
 
     def run(self) -> dict[int, Result]:
-        batch, everything = self._batch, list(self._problems)
-        limit = batch.work_limit
-        if not registry.solver(batch.solver).exact or (limit is not None and limit <= _FIRST_TICKS):
-            self._round(everything)
+        limit = self._batch.work_limit or math.inf
+        # A named solver gets no help, so that its answers are its own.
+        if limit <= _FIRST_TICKS or self._batch.solver != "auto":
+            self._round(list(self._problems))
             return self._results
-        self._round(everything, work_limit=_FIRST_TICKS)
-        if unfinished := [count for count, each in self._results.items() if each.stopped_by]:
-            relaxed: list[Result] = []
-            ticks = min(_FREE_TICKS, limit or _FREE_TICKS)
-            if not registry.solver(batch.solver).lacks(self._free):
-                batch.run(
-                    lambda _: batch.solve(self._free, work_limit=ticks),
-                    1,
-                    relaxed.append,
-                    "free solves",
-                )
-            self._round(unfinished, relaxed)
+        self._round(list(self._problems), work_limit=_FIRST_TICKS)
+        if left := [count for count, each in self._results.items() if each.stopped_by == "work"]:
+            self._round(left, self._relaxed(int(min(limit, _FREE_TICKS))))
         return self._results
+
+    def _relaxed(self, ticks: int) -> list[Result]:
+        """The solve with any number of buckets, unless Ctrl-C comes first."""
+        found: list[Result] = []
+        batch = self._batch
+        batch.run(
+            lambda _: batch.solve(self._free, work_limit=ticks),
+            1,
+            found.append,
+            "bounds",
+        )
+        return found
 
     def _round(self, counts: list[int], relaxed: Sequence[Result] = (), **changes: Any) -> None:
         earlier = dict(self._results)
@@ -157,7 +159,8 @@ class _Sweeper:
             near = [earlier[each] for each in (count, count - 1, count + 1) if each in earlier]
             starts = (ranks for each in [*near, *relaxed] for ranks in _recut(each, count))
             # Dropping the bucket count only widens the choice, so that bound holds here too.
-            bound = max(map(_integer_bound, [*near[:1], *relaxed]), default=None)
+            own = [earlier[count]] if count in earlier else []
+            bound = max(map(_integer_bound, [*own, *relaxed]), default=None)
             return count, self._batch.solve(self._problems[count], starts, bound, **changes)
 
         self._batch.run(solve, len(counts), lambda found: self._results.update([found]), "counts")

@@ -5,6 +5,7 @@ python tests/benchmarks/statistics_speed.py [speed|level]
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -34,10 +35,10 @@ def speed():
     for solver in "auto", "toulbar2":
         rp.solve(states, 3, solver=solver)
     print(f"{'':<54}{'wall s':>8}{'CPU s':>8}{'unproved':>10}")
-    theirs = timed(
-        "USAranks -b 5: 20 solves by toulbar2",
-        lambda: [rp.solve(states, 5, solver="toulbar2") for _ in range(20)],
-    )
+    theirs = {
+        model: timed(f"USAranks -b 5: 20 solves by toulbar2, {model}", partial(peer, states, model))
+        for model in ("lazy", "global")
+    }
     ours = timed("USAranks -b 5: 1,000 samples", lambda: rp.bootstrap(states, 5))
     timed("USAranks -b 5: 1,000 samples, one thread", lambda: rp.bootstrap(states, 5, threads=1))
     hospitals = read_groups("example:triage", "hospital")
@@ -49,7 +50,15 @@ def speed():
             f"USAranks -b 2-{most}: one solve after another",
             lambda c=counts: [rp.solve(states, count, time_limit=2) for count in c],
         )
-    print(f"The bootstrap took {ours / theirs:.2f} of toulbar2's time (goal: under 1).")
+    for model, seconds in theirs.items():
+        print(
+            f"1,000 samples took {ours / seconds:.2f} of toulbar2's time, {model} (goal: under 1)."
+        )
+
+
+def peer(profile, model):
+    """The global model states that each label is used; the lazy one first tries without that."""
+    return [rp.solve(profile, 5, solver="toulbar2", options={"counts": model}) for _ in range(20)]
 
 
 def level():

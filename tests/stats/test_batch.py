@@ -13,7 +13,7 @@ from rankplat.stats.batch import Batch
 
 @pytest.fixture(autouse=True)
 def eager_threads(monkeypatch):
-    monkeypatch.setattr(batch, "_SECONDS_WORTH_A_THREAD", 0)
+    monkeypatch.setattr(batch, "_PYTHON_SECONDS_A_SOLVE", 1e-9)
     monkeypatch.setattr(batch, "_WATCH_SECONDS", 0.001)
 
 

@@ -1,8 +1,7 @@
 import re
 
-from support.inputs import ROOT
-
 import rankplat as rp
+from support.inputs import ROOT
 
 
 def test_the_page_quotes_what_its_code_prints(capsys, monkeypatch):
