@@ -59,6 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         note("Finished runs are kept. Run the same command to go on.")
         raise
+    for reading in comparison.readings:
+        note(reading)
     report = os.path.join(arguments.out, "report.html")
     if arguments.json:
         print_json(comparison.to_dict() | {"report": report})

@@ -30,9 +30,12 @@ class Comparison:
         runs: list[Row],
         title: str = "Solver comparison",
         notes: Sequence[str] = (),
+        readings: Sequence[str] = (),
         ran: int = 0,
     ) -> None:
         self.runs, self.title, self.notes = runs, title, list(notes)
+        #: One line for each file, on how it was read.
+        self.readings = list(readings)
         #: How many runs were made now, and not taken from the log.
         self.ran = ran
 

@@ -5,9 +5,8 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike
@@ -67,7 +66,6 @@ class Case:
     def problem(self) -> Problem:
         return as_problem(self.data, constraints=self.constraints)
 
-    @cached_property
     def parcel(self) -> Parcel:
         own = self.data.constraints if isinstance(self.data, Problem) else ()
         contents = Contents([*own, *self.constraints]) if own else self._contents
@@ -89,9 +87,11 @@ def instances_of(given: Any, reading: Mapping[str, Any]) -> list[Instance]:
         ]
     if not instances:
         raise InputError("there are no instances to compare solvers on")
-    for name, count in Counter(instance.name for instance in instances).items():
-        if count > 1:
-            raise InputError(f"{count} instances are named {name!r}; each needs its own name")
+    named: dict[str, Any] = {}
+    for instance in instances:
+        first, data = named.setdefault(instance.name, instance.data), cast(Profile, instance.data)
+        if first is not data and data_digest(first) != data_digest(data):
+            raise InputError(f"two different instances are named {instance.name!r}")
     return instances
 
 

@@ -34,6 +34,7 @@ from rankplat.harness.shipping import Parcel, pack_solver
 from rankplat.harness.suite import is_suite, read_suite
 from rankplat.host.access import render
 from rankplat.host.registry import registry
+from rankplat.limits import MAX_THREADS
 from rankplat.model.problem import Problem
 from rankplat.progress import ProgressLine
 from rankplat.solving.inputs import as_problem, usable_threads, whole_number
@@ -96,7 +97,7 @@ def compare(
     if workers is not None and scheduler is not None:
         raise InputError("a cluster has its own workers; give workers or a scheduler, not both")
     width = max(1, usable_threads(None) // budget.threads)
-    width = width if workers is None else whole_number(workers, "workers", 1)
+    width = width if workers is None else min(whole_number(workers, "workers", 1), MAX_THREADS)
     runs, notes = _plan(settings, budget)
     parcels = _solver_parcels(runs)
     inputs = [each.path for each in settings["instances"] if each.path is not None]
@@ -117,7 +118,7 @@ def compare(
             (logged[identity(run.planned)] | run.planned for run in runs), log.rows
         )
         heading = str(settings.get("title", "Solver comparison"))
-        comparison = Comparison(rows, heading, notes, ran=len(due))
+        comparison = Comparison(rows, heading, notes, _readings(settings["instances"]), len(due))
         for name, renderer in _REPORTS.items() if report and out is not None else ():
             render(comparison, folder / name, renderer=renderer)
     return comparison
@@ -135,6 +136,11 @@ def _settings(instances: Any, given: dict[str, Any], reading: dict[str, Any]) ->
     overridden: dict[str, Any] = dict.fromkeys(given.keys() & {"buckets", "constraints", "solvers"})
     listed = [replace(instance, **overridden) for instance in suite["instances"]]
     return suite | given | {"instances": instances_of(listed, reading)}
+
+
+def _readings(instances: list[Instance]) -> list[str]:
+    lines = (getattr(instance.data, "reading", "") for instance in instances)
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 def _budget(settings: dict[str, Any]) -> Budget:
@@ -184,6 +190,8 @@ def _plan(settings: dict[str, Any], budget: Budget) -> tuple[list[Run], list[str
     for label, reasons in unfit.items():
         if label not in fitted:
             raise InputError(reasons[0])
+    # An instance may be listed more than once, with choices that overlap.
+    runs = list({identity(run.planned): run for run in runs}.values())
     return runs, [f"Left out {reason}" for reasons in unfit.values() for reason in reasons]
 
 
@@ -250,6 +258,7 @@ def _outcomes(
 ) -> Iterator[tuple[Run, Outcome]]:
     finished: queue.SimpleQueue[tuple[Run, Any]] = queue.SimpleQueue()
     waiting, under_way = due[::-1], 0
+    parcel_of = functools.lru_cache(1)(Case.parcel)
     while waiting or under_way:
         capacity = executor.capacity()
         while waiting and under_way < capacity:
@@ -258,7 +267,8 @@ def _outcomes(
                 yield run, {"failure": "unsupported", "reason": f"cannot {run.lacks}"}
                 continue
             variant, seed = run.variant, run.planned["solver_seed"]
-            job = Job(variant.spec.name, variant.options, seed, budget, run.case.parcel, parcels)
+            case = parcel_of(run.case)
+            job = Job(variant.spec.name, variant.options, seed, budget, case, parcels)
             executor.submit(job, functools.partial(_put, finished, run))
             under_way += 1
         done = total - len(waiting) - under_way

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import rankplat as rp
+from rankplat.harness import Instance
 from rankplat.harness.plan import file_names, variants_of
 from rankplat.harness.suite import read_suite
 
@@ -68,6 +69,13 @@ def test_a_case_that_cannot_be_stated_is_left_out_with_a_note(profiles):
     comparison = rp.compare({"small": [[1, 2, 3]], **profiles}, 5, solvers="bb", workers=1)
     assert len(comparison.runs) == 3
     assert "small, buckets 5: 5 buckets are more than the 3 items" in comparison.notes[0]
+
+
+def test_an_instance_may_be_listed_twice_but_names_may_not_clash(profiles):
+    twice = [Instance("votes", profiles["draw 0"], counts) for counts in ([2, 3], [3, 4])]
+    assert len(rp.compare(twice, solvers="bb", workers=1).runs) == 3
+    with pytest.raises(rp.InputError, match="two different instances are named 'votes'"):
+        rp.compare([*twice, Instance("votes", profiles["draw 1"])])
 
 
 def test_the_study_has_the_paper_s_design():

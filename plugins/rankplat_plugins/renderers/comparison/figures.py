@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankplat.drawing import figure_bytes
-from rankplat.text import printable
+from rankplat.text import counted, printable
 from rankplat_plugins.renderers.comparison.tables import duration
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -19,13 +19,14 @@ _MAX_DOTS = 300
 _MAX_STEPS = 500
 _MAX_LABEL = 44
 _MOMENTS = 150
+_QUARTILES = (0.25, 0.5, 0.75)
 
 Floats = NDArray[np.float64]
 
 
 def render(name: str, comparison: Any, file_format: str) -> bytes:
     def draw(figure: Any) -> None:
-        figure.set_layout_engine("constrained")
+        figure.set_layout_engine("constrained", wspace=0.06)
         _FIGURES[name](figure, comparison)
 
     return figure_bytes(draw, file_format)
@@ -44,7 +45,7 @@ def _spread(figure: Any, comparison: Any) -> None:
 
 
 def _strip(axes: Any, row: int, values: Floats, failed: NDArray[np.bool_], colour: str) -> None:
-    low, median, high = np.quantile(values, (0.25, 0.5, 0.75))
+    low, median, high = np.quantile(values, _QUARTILES)
     axes.barh(row, high - low, 0.66, low, color=colour, alpha=0.18, linewidth=0)
     axes.plot([median] * 2, [row - 0.38, row + 0.38], color="#222", linewidth=1.4, zorder=4)
     for chosen, marker in ((values[~failed], "o"), (values[failed], "x")):
@@ -76,7 +77,7 @@ def _convergence(figure: Any, comparison: Any) -> None:
     drawn: list[list[float]] = [[1.0], [1.0]]
     for number, runs in enumerate(comparison.measures.values()):
         curves = np.array([_gaps_at(moments, run.gains) for run in runs])
-        bands = np.quantile(curves, (0.1, 0.5, 0.9), axis=0, method="inverted_cdf")
+        bands = np.quantile(curves, _QUARTILES, axis=0)
         for side, axes in enumerate(panels):
             low, median, high = bands[..., side]
             axes.plot(moments, median, drawstyle="steps-post", **_line(number))
@@ -220,7 +221,9 @@ def _gap_axis(axes: Any, which: str, gaps: list[float]) -> None:
 
 
 def _legend(figure: Any, axes: Any, comparison: Any) -> None:
-    labels = list(map(_label, comparison.measures))
+    counts = {solver: len(runs) for solver, runs in comparison.measures.items()}
+    unequal = len(set(counts.values())) > 1
+    labels = [_label(name) + unequal * f" ({counted(n, 'run')})" for name, n in counts.items()]
     columns = max(1, min(len(labels), 120 // (10 + max(map(len, labels)))))
     figure.set_size_inches(_WIDTH, 3.1 + 0.22 * math.ceil(len(labels) / columns))
     place = {"loc": "outside upper center", "ncols": columns, "frameon": False}

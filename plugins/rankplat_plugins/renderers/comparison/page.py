@@ -24,8 +24,8 @@ _FIGURES = {
     ),
     "convergence": (
         "Convergence",
-        "The median over all runs, in a band from 10% to 90% of them. A run is at 100% until it "
-        "has a ranking. A lower bound at 0 is a proof.",
+        "The median over all runs, in a band between the quartiles. A run is at 100% until it "
+        "has a ranking.",
     ),
     "profiles": (
         "Performance profiles",
@@ -50,6 +50,9 @@ def render(comparison: Any, file_format: str) -> str:
         table = tables.differences(comparison)
         sections[table.title] = _figure(comparison, "differences", table.title) + _table(table)
     sections["Cases"] = _cases(comparison) + "".join(map(_note, comparison.notes[:_MAX_FAILURES]))
+    if readings := comparison.readings[:_MAX_CASES]:
+        lines = "".join(map(_note, readings))
+        sections["Cases"] += f"<details><summary>How the files were read</summary>{lines}</details>"
     sections["Machines"] = _table(_machines(comparison))
     anchors = {title: title.lower().replace(" ", "-") for title in sections}
     body = [
