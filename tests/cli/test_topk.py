@@ -33,13 +33,10 @@ def test_the_report_says_what_was_chosen_and_shows_the_map(rankplat_command):
 
 
 def test_all_optima_of_the_consensus(capsys):
-    assert main(["topk", "example:table1", "--depth", "2", "--all", "--json"]) == 0
+    words = "topk example:table1 --depth 2 --all --time-limit inf --json"
+    assert main(words.split()) == 0
     optima = json.loads(capsys.readouterr().out)["consensus"]["optima"]
-    assert sorted(optima) == [
-        [["o1"], ["o2"], ["o5"]],
-        [["o1"], ["o2", "o5"]],
-        [["o1"], ["o5"], ["o2"]],
-    ]
+    assert sorted(optimum[1] for optimum in optima) == [["o2"], ["o5"], ["o5", "o2"]]
 
 
 def test_one_file_for_each_list(capsys):

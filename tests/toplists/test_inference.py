@@ -142,7 +142,8 @@ def test_a_misspelt_keyword_is_refused_even_without_a_consensus():
 
 @pytest.mark.parametrize("buckets", [None, 2, 3])
 def test_the_consensus_is_the_optimum_with_absent_objects_last(buckets):
-    result = rp.topk([list("abcde"), list("bdace"), list("eacbd")], depth=3, buckets=buckets)
+    lists = [list("abcde"), list("bdace"), list("eacbd")]
+    result = rp.topk(lists, depth=3, buckets=buckets, time_limit=np.inf)
     ranks = [[1, 2, 3, 4, 4], [3, 1, 4, 2, 4], [2, 4, 3, 4, 1]]
     rankings = oracle.bucket_orders(5)
     allowed = rankings if buckets is None else rankings[rankings.max(axis=1) == buckets]
