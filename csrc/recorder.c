@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 // Nobody knows which search will be the last, so several may each fill the cap. Trimming then
 // shares it out.
-enum { CAPS_FOR_SUBPROBLEMS = 2, CAPS_IN_ALL = 8, SUBPROBLEM_SHARE = 16 };
-enum { SMALL_TREE = 16000, LARGE_TREE = 4000000 };
+enum { CAPS_IN_ALL = 8, SUBPROBLEM_SHARE = 16 };
+enum { SMALL_TREE = 4000, LARGE_TREE = 4000000, HUGE_PAGE = 1 << 21 };
 
 // The array with room for `index`, or as it was if the trace has failed.
 static void *grown(rp_trace *trace, void *array, int32_t *room, int32_t index, size_t size,
@@ -29,9 +28,8 @@ static void *grown(rp_trace *trace, void *array, int32_t *room, int32_t index, s
 
 static int32_t allowance(const rp_trace *trace, const rp_node *root) {
     const int64_t cap = trace->cap, count = trace->count;
-    const int64_t share = root->item == trace->items
-                              ? rp_min(cap, (CAPS_IN_ALL * cap - count) / 2)
-                              : (CAPS_FOR_SUBPROBLEMS * cap - count) / SUBPROBLEM_SHARE;
+    const int64_t share = root->item == trace->items ? rp_min(cap, (CAPS_IN_ALL * cap - count) / 2)
+                                                     : (cap + cap / 2 - count) / SUBPROBLEM_SHARE;
     return (int32_t)rp_max(cap, count - 1 + share);
 }
 
@@ -45,22 +43,29 @@ static void take_turn(rp_trace *trace, const rp_node *root) {
     trace->whole = !trace->whole;
 }
 
-// Page faults cost more than recording, so a tree that proves large gets its room at once, in
-// huge pages where the system has them. Untouched pages take no memory.
-static void make_node_room(rp_trace *trace) {
-    if (trace->count < trace->node_room)
+// Page faults cost more than recording, so a tree that proves large moves to huge pages, where the
+// system has them, and gets its room at once. Untouched pages take no memory.
+static void move_to_huge_pages(rp_trace *trace) {
+    const size_t wanted = 2 * (size_t)rp_min(trace->cap, LARGE_TREE) * sizeof(rp_node);
+    const size_t bytes = wanted / HUGE_PAGE * HUGE_PAGE;
+    rp_node *nodes = bytes ? aligned_alloc(HUGE_PAGE, bytes) : NULL;
+    if (!nodes)
         return;
-    const bool large = trace->count > SMALL_TREE;
-    const int64_t index = large ? rp_min(trace->allowance, LARGE_TREE) / 2 : 0;
-    trace->nodes = grown(trace, trace->nodes, &trace->node_room,
-                         (int32_t)rp_max(index, trace->count), sizeof(rp_node), false);
 #ifdef MADV_HUGEPAGE
-    if (large) {
-        const size_t into_page = (uintptr_t)trace->nodes % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)trace->nodes - into_page,
-                into_page + (size_t)trace->node_room * sizeof(rp_node), MADV_HUGEPAGE);
-    }
+    madvise(nodes, bytes, MADV_HUGEPAGE);
 #endif
+    memcpy(nodes, trace->nodes, (size_t)trace->count * sizeof *nodes);
+    free(trace->nodes);
+    trace->nodes = nodes;
+    trace->node_room = (int32_t)(bytes / sizeof *nodes);
+}
+
+static void make_node_room(rp_trace *trace) {
+    const bool outgrown = trace->count == trace->node_room && trace->count > SMALL_TREE;
+    if (outgrown && (size_t)trace->count * sizeof(rp_node) < HUGE_PAGE / 2)
+        move_to_huge_pages(trace);
+    trace->nodes =
+        grown(trace, trace->nodes, &trace->node_room, trace->count, sizeof(rp_node), false);
 }
 
 static int32_t stored_ancestor(const rp_trace *trace, int32_t id) {

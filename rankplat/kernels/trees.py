@@ -68,7 +68,8 @@ class Trace:
         self._search._state.trace = ffi.NULL
         allocated(not state.failed)
         if state.count > state.cap:
-            kept = _shares(self._nodes(), state.items, state.cap)
+            marked = copy_out(state.marks, MARK, state.mark_count)["node"]
+            kept = _shares(self._nodes(), marked, state.items, state.cap)
             if kept is not None:
                 lib.rp_trim_trace(state, pointer("int32_t", kept))
                 allocated(not state.failed)
@@ -96,9 +97,10 @@ def final_roots(nodes: Records, roots: NDArray[np.intp], items: int) -> list[int
     return sorted(dict(zip(nodes["place"][whole].tolist(), whole.tolist(), strict=True)).values())
 
 
-def _shares(nodes: Records, items: int, cap: int) -> Int32s | None:
+def _shares(nodes: Records, marked: Int32s, items: int, cap: int) -> Int32s | None:
     """How many nodes below each root to keep, or None for all."""
-    roots = np.flatnonzero(nodes["parent"] < 0)
+    # Every root has a mark, and marks are few.
+    roots = np.array(sorted(set(nodes["root"][marked].tolist())))
     if len(roots) == 1:
         return None
     needs = np.bincount(nodes["root"])[roots] - 1

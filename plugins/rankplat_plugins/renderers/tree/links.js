@@ -65,7 +65,7 @@ const links = {
   // Half its width, and its height.
   triangle(mark) {
     const drop = Math.min(this.view.level * 1.05, 44) * clamp(0.3 + mark.width / 5, 0, 1);
-    return [Math.min(this.view.unit * 0.45, 14) * mark.width, drop];
+    return [Math.min(this.view.unit * 0.45 * mark.width, 1.1 * drop), drop];
   },
 
   draw() {
