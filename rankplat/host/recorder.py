@@ -131,4 +131,4 @@ class Recorder:
 def _whole(bound: float) -> int:
     # NumPy's integers would pass through a float in math.ceil.
     exact = int(bound) if isinstance(bound, Integral) else bound
-    return math.ceil(max(-NO_COST, min(exact, NO_COST)))
+    return math.ceil(min(max(exact, -NO_COST), NO_COST))

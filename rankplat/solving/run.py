@@ -6,6 +6,7 @@ import math
 import weakref
 from collections.abc import Callable, Iterable
 from functools import partial
+from importlib import import_module
 from numbers import Real
 from typing import TYPE_CHECKING
 
@@ -66,9 +67,9 @@ def solve(
     `trace` records `result.tree`: True stores a million nodes, and a number stores that many.
     `prepare` gets the context before the solver does, to offer known rankings and bounds.
     """
+    node_cap = None if trace is False else _node_cap(trace)
     started = now()
     problem = as_problem(data, buckets, strict, constraints)
-    node_cap = None if trace is False else _node_cap(trace)
     spec = capable_solver(solver, problem, all_optima, node_cap is not None)
     settled = spec.settle(options)
     if work_limit is not None:
@@ -135,6 +136,8 @@ def _node_cap(trace: object) -> int:
     cap = DEFAULT_NODE_CAP if trace is True else whole_number(trace, "the trace's node cap", 1)
     if cap > MAX_NODE_CAP:
         raise InputError(f"a trace stores at most {MAX_NODE_CAP:,} nodes, not {cap:,}")
+    # Loaded before the clock starts, so that the times in a trace are the search's own.
+    import_module("rankplat.host.recorder")
     return cap
 
 

@@ -41,11 +41,12 @@ def search(problem, options, context):
 
     visit(tree.root(), np.zeros(len(problem), int), 0, costs.floor)
     context.report_exhausted()
+    context.report_bound(options["claim"])
 
 
 @pytest.fixture
 def python_solver(own_registry):
-    options = rp.Option("fault", ""), rp.Option("offer_first", True)
+    options = rp.Option("fault", ""), rp.Option("offer_first", True), rp.Option("claim", -1e9)
     rp.register(rp.SolverSpec("python", search, "", options, rp.ALL_CONSTRAINTS, tracing=True))
 
 

@@ -46,7 +46,7 @@ def test_a_trace_is_written_summarised_drawn_and_compared(run, tmp_path):
 @pytest.mark.usefixtures("python_solver")
 def test_a_refuted_solver_leaves_a_trace_that_explains_it(run):
     status, _, errors = run(
-        "solve votes.csv --solver python --trace a", "--set", "fault=bound too high"
+        "solve votes.csv --solver python --set claim=9 --trace a", "--set", "fault=bound too high"
     )
     assert (status, "wrote the search tree so far to a" in errors) == (2, True)
     assert "its bound 1000 exceeds 0" in run("tree a --explain", trap()[1])[1]

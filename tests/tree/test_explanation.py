@@ -41,9 +41,9 @@ def test_the_faulty_node_is_named(fault, tmp_path):
 
 
 def test_a_refuted_run_hands_over_its_tree():
-    with pytest.raises(rp.PluginError, match="one move gives") as caught:
-        rp.solve(trap()[0], solver="python", options={"fault": "bound too high"}, trace=True)
-    assert caught.value.tree.steps > 10
+    with pytest.raises(rp.PluginError, match="claimed a lower bound of 9") as caught:
+        rp.solve(trap()[0], solver="python", options={"claim": 9}, trace=True)
+    assert (caught.value.tree.status, caught.value.tree.best_cost) == ("refuted", 0)
 
 
 def test_the_first_bad_bound_is_blamed_even_if_it_cut_nothing():
@@ -83,7 +83,7 @@ def test_a_bad_ranking_is_refused(ranking, message):
 
 
 def test_the_cap_and_a_limit_are_told_from_faults():
-    profile = noisy(12)
+    profile = noisy(13, seed=3)
     optimum = rp.solve(profile, 4)
     capped = rp.explain(tree_of(profile, 4, solver="bb", trace=5), optimum)
     stopped = rp.explain(tree_of(profile, 4, solver="bb", work_limit=500), optimum)

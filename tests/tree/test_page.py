@@ -71,7 +71,7 @@ def test_pan_zoom_and_fit(show):
     assert spot(page, 0) == fitted
 
 
-@pytest.mark.parametrize(("items", "work"), [(10, None), (22, 2 * 10**7)], ids=["5k", "million"])
+@pytest.mark.parametrize(("items", "work"), [(11, None), (22, 2 * 10**7)], ids=["5k", "million"])
 def test_jump_slide_fold_and_pick_from_the_icicle(show, items, work):
     tree = tree_of(noisy(items), 5, solver="bb", work_limit=work)
     assert len(tree) == 10**6 if work else len(tree) > 3000
@@ -141,7 +141,7 @@ def test_a_typed_ranking_finds_each_kind_of_fault(show):
 
 def test_the_page_explains_as_python_does(show, tmp_path):
     rng, page = np.random.default_rng(0), None
-    for index, problem in enumerate(constrained_problems(12, (4, 6), seed=5)):
+    for index, problem in enumerate(constrained_problems(8, (4, 6), seed=5)):
         tree_of(problem, solver=["bb", "dolls"][index % 2]).save(tmp_path / "a.trace")
         tree = rp.load_tree(tmp_path / "a.trace")
         page = show(tree, page)

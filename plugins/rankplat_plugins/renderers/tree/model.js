@@ -13,12 +13,25 @@ const state = {
   explanation: null,
 };
 
-async function unpack({ kind, base, none, text }) {
+// Fed directly, the stream never waits on the browser, so the page is drawn by the time it loads.
+async function inflate(text, target) {
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const offsets = new ARRAYS[kind](await new Response(stream).arrayBuffer());
+  const { writable, readable } = new DecompressionStream("deflate");
+  const [writer, reader] = [writable.getWriter(), readable.getReader()];
+  writer.write(bytes);
+  writer.close();
+  for (let filled = 0; filled < target.length; ) {
+    const { value } = await reader.read();
+    target.set(value, filled);
+    filled += value.length;
+  }
+}
+
+async function unpack({ kind, count, base, none, text }) {
+  const offsets = new ARRAYS[kind](count);
+  await inflate(text, new Uint8Array(offsets.buffer));
   const small = kind !== "float64" && Math.abs(base) + none < 2 ** 30 && !offsets.includes(none);
   const values = new (small ? Int32Array : Float64Array)(offsets.length);
   for (let i = 0; i < values.length; i++) values[i] = offsets[i] === none ? NO_COST : base + offsets[i];

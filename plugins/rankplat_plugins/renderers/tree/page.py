@@ -138,4 +138,4 @@ def _packed(column: NDArray[Any]) -> dict[str, Any]:
     values[~known] = none
     raw = values.astype(np.dtype(kind).newbyteorder("<")).tobytes()
     text = base64.b64encode(zlib.compress(raw, 1)).decode()
-    return {"kind": kind, "base": base, "none": none, "text": text}
+    return {"kind": kind, "count": len(values), "base": base, "none": none, "text": text}
