@@ -15,7 +15,7 @@ from rankplat.model.result import Result
 from rankplat.model.tree import Node, Tree
 from rankplat.text import counted, printable
 from rankplat.tree.loading import Traced, as_tree
-from rankplat.tree.words import ends, number, table
+from rankplat.tree.words import bound, ends, number, table
 
 Verdict = Literal[
     "leaf", "cut by bound", "cut by constraint", "not stored", "not reached", "not searched"
@@ -72,6 +72,9 @@ class Explanation:
         if self.node is None:
             return [f"No recorded search covers rankings of {counted(len(self.ranking), 'bucket')}."]
         sentences = [self._fate(self.node)]
+        labels, filled = len(self.path[0].buckets), len(self.ranking)
+        if labels > filled:
+            sentences[0] += f" That search fills {labels} buckets, and this ranking only {filled}."
         if self.faulty is not None:
             sentences.append(self._blame(self.faulty))
             if self.untested:
@@ -80,7 +83,7 @@ class Explanation:
 
     def _row(self, node: Node) -> tuple[str, ...]:
         flag = f"<- {self.fault}" if node == self.faulty else ""
-        numbers = number(node.bound), number(node.incumbent)
+        numbers = bound(node.bound), number(node.incumbent)
         return str(node.id), node.decision, *numbers, node.outcome, flag
 
     def _standing(self) -> str:
@@ -91,7 +94,7 @@ class Explanation:
     def _fate(self, node: Node) -> str:
         where = f"node {node.id} ({node.decision})"
         if self.verdict == "cut by bound":
-            numbers = f"{number(node.bound)} against the incumbent {number(node.incumbent)}"
+            numbers = f"{bound(node.bound)} against the incumbent {number(node.incumbent)}"
             return f"It was cut off at {where} by the bound: {numbers}."
         return {
             "leaf": f"It was reached at {where}.",
@@ -103,9 +106,9 @@ class Explanation:
     def _blame(self, node: Node) -> str:
         cost = number(self.cost)
         return f"FAULT at node {node.id}: " + {
-            "bound too high": f"its bound {number(node.bound)} exceeds {cost}, the true cost of "
+            "bound too high": f"its bound {bound(node.bound)} exceeds {cost}, the true cost of "
             "this ranking below it.",
-            "cut too early": f"its bound {number(node.bound)} had not reached the incumbent, and "
+            "cut too early": f"its bound {bound(node.bound)} had not reached the incumbent, and "
             f"this ranking below it costs only {cost}.",
             "wrongly refused": f"{node.reason} cut it, but this ranking below it is feasible.",
             "skipped": f"a child is missing, though the run claimed that nothing costs {cost}.",

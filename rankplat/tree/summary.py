@@ -73,7 +73,7 @@ class Summary:
         if tree.best is not None:
             answer.append(f"cost {words.number(tree.unscaled(tree.best_cost))}")
         if tree.status not in ("optimal", "infeasible"):
-            answer.append(f"lower bound {words.number(tree.unscaled(tree.lower_bound))}")
+            answer.append(f"lower bound {words.bound(tree.unscaled(tree.lower_bound))}")
         answer += [counted(tree.steps, "node"), words.duration(tree.seconds)]
         return printable(f"{tree.solver} on {', '.join(facts)}: {', '.join(answer)}")
 
@@ -130,7 +130,7 @@ class Summary:
         rows: list[Sequence[object]] = [
             (
                 *(str(node.id), node.decision, node.step),
-                *map(words.number, (node.penalty, node.bound, node.incumbent)),
+                *(words.number(node.penalty), words.bound(node.bound), words.number(node.incumbent)),
                 *(node.size, f"cut by {node.reason}" if node.reason else node.outcome),
             )
             for node in self.tree.describe(self.tree.path(top.id))

@@ -9,6 +9,10 @@ def number(cost: float | None) -> str:
     return "none" if cost is None else str(cost) if isinstance(cost, int) else f"{cost:.12g}"
 
 
+def bound(cost: float | None) -> str:
+    return "infinite" if cost is None else number(cost)
+
+
 def share(part: int, whole: int) -> str:
     return f"{part / max(whole, 1):.1%}"
 

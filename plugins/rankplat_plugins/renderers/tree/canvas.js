@@ -98,5 +98,5 @@ function showTip(event, text) {
 function nodeTip(node) {
   const share = shareText(tree.total[node], tree.total[state.search.root]);
   const size = tree.total[node] > 1 ? `\n${counted(tree.total[node], "node")}, ${share} of the search` : "";
-  return `${decisionOf(node)}\n${outcomeOf(node)}; bound ${costText(tree.bound[node])}${size}`;
+  return `${decisionOf(node)}\n${outcomeOf(node)}; bound ${boundText(node)}${size}`;
 }

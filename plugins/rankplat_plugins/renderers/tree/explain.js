@@ -67,7 +67,7 @@ function fateOf(node) {
   const where = `node ${tree.id[node]} (${decisionOf(node)})`;
   switch (tree.outcome[node]) {
     case CUT_BY_BOUND:
-      return `It was cut off at ${where} by the bound: ${costText(tree.bound[node])} against the incumbent ${costText(tree.incumbent[node])}.`;
+      return `It was cut off at ${where} by the bound: ${boundText(node)} against the incumbent ${costText(tree.incumbent[node])}.`;
     case CUT_BY_CONSTRAINT:
       return `It was cut off at ${where} by ${ruleName(tree.constraint[node])}.`;
     case BRANCHED:
@@ -88,9 +88,9 @@ function faultOf(path, buckets, cost) {
   if (tree.place[path[0]] > buckets && !lost) return [];
   const high = path.find((node) => tree.bound[node] > cost + margin);
   if (high !== undefined)
-    return [high, `its bound ${costText(tree.bound[high])} exceeds ${costText(cost)}, the true cost of this ranking below it.`];
+    return [high, `its bound ${boundText(high)} exceeds ${costText(cost)}, the true cost of this ranking below it.`];
   if (tree.outcome[last] === CUT_BY_BOUND && cost + margin < tree.incumbent[last])
-    return [last, `its bound ${costText(tree.bound[last])} had not reached the incumbent, and this ranking below it costs only ${costText(cost)}.`];
+    return [last, `its bound ${boundText(last)} had not reached the incumbent, and this ranking below it costs only ${costText(cost)}.`];
   const rule = tree.constraint[last];
   const byConstraint = rule >= 0 && rule < DATA.constraints && !DATA.untested.includes(rule);
   if (tree.outcome[last] === CUT_BY_CONSTRAINT && (lost || byConstraint))
@@ -109,6 +109,7 @@ function explain({ ranks, cost }) {
   const answer = DATA.best?.ranks.every((rank, item) => rank === ranks[item]);
   const breaks = broken === undefined ? "" : ` and breaks ${ruleName(broken)}`;
   const findings = [search ? fateOf(path.at(-1)) : `No recorded search covers rankings of ${counted(buckets, "bucket")}.`];
+  if (search?.labels > buckets) findings[0] += ` That search fills ${search.labels} buckets, and this ranking only ${buckets}.`;
   if (blame) findings.push(`FAULT at node ${tree.id[faulty]}: ${blame}`);
   if (blame && !answer && DATA.untested.length)
     findings.push(`That is a fault only if it meets ${DATA.untested.map(ruleName).join(", ")}.`);

@@ -74,7 +74,7 @@ const icicle = {
     pen.drawImage(this.picture, GUTTER, 3, sizes.width, sizes.levels * sizes.row);
     const wide = this.wideNodes((sizes.scale >= 3 ? 3 : 14) / sizes.scale);
     Object.assign(pen, { strokeStyle: "white", lineWidth: clamp(sizes.row / 14, 0.2, 1) });
-    for (const node of wide) pen.strokeRect(...this.box(node, sizes));
+    for (const node of sizes.row < 2 ? [] : wide) pen.strokeRect(...this.box(node, sizes));
     const labels = new Labels(pen, GUTTER, width, height);
     this.drawIncumbents(pen, sizes);
     this.drawSelection(pen, sizes);

@@ -27,8 +27,9 @@ const links = {
     const { left, right, levels } = this.layout;
     const room = Math.max(50, width - GUTTER - 2 * RIGHT);
     const unit = Math.min(room / (right - left), 96);
-    const level = Math.min(Math.max(50, height - 44) / Math.max(levels - 1, 1), 76);
-    Object.assign(this.view, { unit, level, x: GUTTER + RIGHT + (room - (left + right) * unit) / 2, y: 16 });
+    const above = Math.min(tree.depth[state.search.crown], tree.depth[state.selected]);
+    const level = Math.min(Math.max(50, height - 44) / Math.max(levels - above - 1, 1), 76);
+    Object.assign(this.view, { unit, level, x: GUTTER + RIGHT + (room - (left + right) * unit) / 2, y: 16 - above * level });
   },
 
   pan(dx, dy) {
@@ -40,7 +41,7 @@ const links = {
   zoom(factor, [x, y] = this.spot(this.layout.byNode.get(state.selected))) {
     const { view } = this;
     const unit = clamp(view.unit * factor, Math.min(view.unit, 0.2), 160);
-    const level = clamp((view.level * unit) / view.unit, Math.min(view.level, 3), 76);
+    const level = clamp(view.level * factor, Math.min(view.level, 3), 76);
     const [dx, dy] = [(view.x - x) * (unit / view.unit - 1), (view.y - y) * (level / view.level - 1)];
     Object.assign(view, { unit, level });
     this.pan(dx, dy);
@@ -80,7 +81,7 @@ const links = {
     const labels = new Labels(pen, GUTTER, width, height);
     for (const mark of inView) this.drawMark(pen, mark, labels);
     pen.globalAlpha = 1;
-    this.drawRings(pen);
+    this.drawRings(pen, labels);
     this.drawLabels(labels, inView.filter((mark) => !isFuture(mark)));
     this.drawGutter(pen, height);
   },
@@ -142,13 +143,15 @@ const links = {
     labels.claim(x - radius, y - radius, 2 * radius, 2 * radius);
   },
 
-  drawRings(pen) {
+  drawRings(pen, labels) {
     for (const [node, colour, gap] of [[state.explanation?.faulty, DATA.faultColour, 8], [state.selected, INK, 4]]) {
       if (!this.layout.byNode.has(node)) continue;
+      const [[x, y], reach] = [this.spot(this.layout.byNode.get(node)), this.radius() + gap];
       Object.assign(pen, { strokeStyle: colour, lineWidth: gap / 2.5 });
       pen.beginPath();
-      pen.arc(...this.spot(this.layout.byNode.get(node)), this.radius() + gap, 0, 2 * Math.PI);
+      pen.arc(x, y, reach, 0, 2 * Math.PI);
       pen.stroke();
+      if (colour !== INK) labels.place(`FAULT: bound ${boundText(node)}`, colour, [x + reach + 3, y, 1], [x - reach - 3, y, -1]);
     }
   },
 
@@ -159,9 +162,7 @@ const links = {
       const spots = [[x, y + reach + 6, 0], [x + reach, y, 1], [x - reach, y, -1], [x, y - reach - 6, 0]];
       labels.place(text, colour, ...(mark.children.length ? spots.slice(1) : spots));
     };
-    const nodes = marks.filter((mark) => !mark.rest);
-    for (const mark of nodes.filter((each) => each.node === state.explanation?.faulty))
-      around(mark, "FAULT", DATA.faultColour, gap + 8);
+    const nodes = marks.filter((mark) => !mark.rest && mark.node !== state.explanation?.faulty);
     for (const mark of nodes.filter((each) => tree.outcome[each.node] === NEW_INCUMBENT).reverse())
       around(mark, costText(tree.bound[mark.node]), "#0b6b39", gap + 2);
     const folded = marks.filter((mark) => mark.hidden && mark.hidden !== mark.run).sort((one, other) => other.hidden - one.hidden);
@@ -174,7 +175,7 @@ const links = {
     }
     if (!roomy) return;
     for (const mark of nodes.filter((each) => tree.outcome[each.node] !== NEW_INCUMBENT && !each.hidden))
-      around(mark, costText(tree.bound[mark.node]), MUTED);
+      around(mark, boundText(mark.node), MUTED);
     if (this.view.unit < 60 || this.view.level < 44) return;
     for (const mark of nodes.filter((each) => each.parent && each.run === 1)) {
       const [x, y] = this.spot(mark);

@@ -17,7 +17,7 @@ function draw() {
 function enterSearch(search) {
   Object.assign(state, { search, selected: search.root, step: Infinity });
   Object.assign(links, { layout: null }).view.fitted = true;
-  icicle.top = search.root;
+  icicle.top = search.crown;
   openAtFirst();
   timeline.start();
   for (const show of [showStory, showPicker, showLegend]) show();
@@ -145,7 +145,7 @@ const PANS = { ArrowUp: [0, 80], ArrowDown: [0, -80], ArrowLeft: [80, 0], ArrowR
 function onKey(event) {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || target.id === "ranking") return;
-  if (target.matches("button, input, select") && (key === " " || key === "Enter")) return;
+  if (target.matches("button, input, select, summary") && (key === " " || key === "Enter")) return;
   if (target.matches("input, select") && key.length > 1) return;
   const action = event.shiftKey && PANS[key] ? () => links.pan(...PANS[key]) : KEYS[key] ?? KEYS[key.toLowerCase()];
   if (!action) return;

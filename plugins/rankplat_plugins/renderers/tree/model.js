@@ -1,6 +1,7 @@
 // The tree in typed arrays. A node is its depth-first position, so a subtree is a range.
 const [BRANCHED, CUT_BY_BOUND, CUT_BY_CONSTRAINT, LEAF, NEW_INCUMBENT] = [0, 1, 2, 3, 4];
 const NO_COST = 2 ** 62;
+const LONG_STEM = 20;
 const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float64: Float64Array };
 
 const tree = {};
@@ -92,6 +93,10 @@ function completeSearch(search) {
     if (tree.total[node] > tree.size[node])
       search.last = Math.max(search.last, tree.unstored.get(node)?.last ?? 0);
   }
+  // A long first descent that was never left would squeeze the rest out of the pictures.
+  let fork = search.root;
+  while (tree.size[fork] > 1 && tree.total[fork + 1] === tree.total[fork] - 1) fork++;
+  search.crown = tree.depth[fork] > LONG_STEM && tree.total[fork] > 1 ? fork : search.root;
   search.found = search.incumbents.filter((each) => each.found);
   for (const each of search.found) for (const node of pathTo(each.node)) tree.fruitful[node] = 1;
 }
@@ -153,6 +158,7 @@ const grouped = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 const costText = (cost) => (cost >= NO_COST ? "none" : String(Number((cost / DATA.scale).toPrecision(DATA.scale > 1 ? 12 : 17))));
+const boundText = (node) => (tree.bound[node] >= NO_COST ? "infinite" : costText(tree.bound[node]));
 
 function shareText(part, whole) {
   const percent = (100 * part) / whole;

@@ -83,7 +83,7 @@ function showInspector() {
   const unstored = tree.total[node] - tree.size[node];
   const facts = {
     outcome: outcomeOf(node),
-    [tree.outcome[node] >= LEAF ? "cost" : "bound"]: costText(tree.bound[node]),
+    [tree.outcome[node] >= LEAF ? "cost" : "bound"]: boundText(node),
     "incumbent then": costText(tree.incumbent[node]),
     penalty: costText(tree.penalty[node]),
     step: grouped(tree.step[node]),

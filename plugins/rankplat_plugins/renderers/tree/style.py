@@ -4,7 +4,7 @@ from typing import Any
 
 from rankplat.text import counted, printable
 from rankplat.tree import Outcome, Tree, explain
-from rankplat.tree.words import number
+from rankplat.tree.words import bound, number
 
 COLOURS = dict(
     zip(map(str, Outcome), ("#4c6a92", "#d9603b", "#8e5bb5", "#8fb98b", "#12914f"), strict=True)
@@ -24,10 +24,10 @@ def remark(node: dict[str, Any], hidden: int) -> str:
         return f"{node['outcome']}, cost {number(node['bound'])}"
     if node["outcome"] == "cut by constraint":
         return f"cut by {node['reason']}"
-    bound = f"bound {number(node['bound'])}"
+    claim = f"bound {bound(node['bound'])}"
     if node["outcome"] == "cut by bound":
-        return f"{bound}, incumbent {number(node['incumbent'])}"
-    return f"{bound}, {counted(hidden, 'more node')}" if hidden else bound
+        return f"cut: {claim}, incumbent {number(node['incumbent'])}"
+    return f"{claim}, {counted(hidden, 'more node')}" if hidden else claim
 
 
 def hidden_below(graph: Any, node: int) -> int:
