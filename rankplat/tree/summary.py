@@ -160,14 +160,13 @@ class Summary:
 
     def _depth_table(self) -> list[str]:
         totals = self.by_depth.sum(axis=1)
-        rows = [
-            (label, sum(counts), *counts[1:3], sum(counts[3:]))
-            for label, counts in depth_bands(self.by_depth, int(np.flatnonzero(totals)[0]))
-        ]
-        widest = max(row[1] for row in rows)
-        bars = ["#" * round(_BAR_WIDTH * row[1] / widest) for row in rows]
-        heads = "depth", "nodes", "by bound", "by constraint", "leaves", "<"
-        return words.table(heads, ((*row, bar) for row, bar in zip(rows, bars, strict=True)))
+        bands = depth_bands(self.by_depth, int(np.flatnonzero(totals)[0]))
+        per_mark = max(sum(counts) for _, counts in bands) / _BAR_WIDTH
+        rows = (
+            (label, sum(counts), *counts[1:3], sum(counts[3:]), "#" * round(sum(counts) / per_mark))
+            for label, counts in bands
+        )
+        return words.table(("depth", "nodes", "by bound", "by constraint", "leaves", "<"), rows)
 
     def _heavy_table(self) -> list[str]:
         rows = (

@@ -53,7 +53,8 @@ def bound_curve(tree: Tree, root: Root) -> tuple[Int64s, Int64s]:
     bounds = np.concatenate((tree.nodes["bound"][ids], tallies["least_bound"]))
     by_step = np.argsort(steps, kind="stable")
     to_come = np.append(bounds[by_step][1:], _left_open(tree, root))
-    curve = np.maximum(np.minimum.accumulate(to_come[::-1])[::-1], bounds[0])
+    least = max(bounds[0], tree.costs.floor) if root.items == len(tree.items) else bounds[0]
+    curve = np.maximum(np.minimum.accumulate(to_come[::-1])[::-1], least)
     rises = np.append(True, curve[1:] != curve[:-1])
     return steps[by_step][rises], curve[rises]
 

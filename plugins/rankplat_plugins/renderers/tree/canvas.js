@@ -60,7 +60,10 @@ class Labels {
   *rows(left, top, width, height) {
     const cell = (value, most) => Math.round(clamp(value, 0, most) / Labels.CELL);
     for (let row = cell(top, this.height); row < cell(top + height, this.height); row++)
-      yield this.taken.subarray(row * this.columns + cell(left, this.width), row * this.columns + cell(left + width, this.width));
+      yield this.taken.subarray(
+        row * this.columns + cell(left, this.width),
+        row * this.columns + cell(left + width, this.width),
+      );
   }
 
   claim(...box) {
@@ -72,7 +75,8 @@ class Labels {
     const width = this.pen.measureText(text).width + 4;
     for (const [x, y, side] of spots) {
       const box = [x + ((side - 1) * width) / 2, y - 5.5, width, 11];
-      const inside = box[0] >= this.left && box[0] + width <= this.width && y > 5 && y < this.height - 5;
+      const inside =
+        box[0] >= this.left && box[0] + width <= this.width && y > 5 && y < this.height - 5;
       if (!inside || [...this.rows(...box)].some((row) => row.includes(1))) continue;
       this.claim(...box);
       this.pen.fillStyle = "#ffffffd8";
@@ -97,6 +101,7 @@ function showTip(event, text) {
 
 function nodeTip(node) {
   const share = shareText(tree.total[node], tree.total[state.search.root]);
-  const size = tree.total[node] > 1 ? `\n${counted(tree.total[node], "node")}, ${share} of the search` : "";
+  const size =
+    tree.total[node] > 1 ? `\n${counted(tree.total[node], "node")}, ${share} of the search` : "";
   return `${decisionOf(node)}\n${outcomeOf(node)}; bound ${boundText(node)}${size}`;
 }

@@ -6,17 +6,21 @@ function parseRanking(text) {
   const ranks = DATA.items.map(() => 0);
   text.split(">").forEach((bucket, index) => {
     for (const name of bucket.split("=").map((each) => each.trim())) {
-      if (!indices.has(name)) throw new TypingError(`No item is named “${name}”. Type a ranking such as a > b = c.`);
+      if (!indices.has(name))
+        throw new TypingError(`No item is named “${name}”. Type a ranking such as a > b = c.`);
       if (ranks[indices.get(name)]) throw new TypingError(`The ranking lists “${name}” twice.`);
       ranks[indices.get(name)] = index + 1;
     }
   });
   const missing = DATA.items.filter((_, item) => !ranks[item]);
   const more = missing.length > 5 ? ` and ${missing.length - 5} more` : "";
-  if (missing.length) throw new TypingError(`The ranking leaves out ${missing.slice(0, 5).join(", ")}${more}.`);
+  if (missing.length)
+    throw new TypingError(`The ranking leaves out ${missing.slice(0, 5).join(", ")}${more}.`);
   if (!tree.lead) throw new TypingError("With this many items, use rankplat tree --explain.");
   let cost = DATA.allTied;
-  ranks.forEach((own, i) => ranks.forEach((other, j) => (cost += own < other ? tree.lead[i * ranks.length + j] : 0)));
+  ranks.forEach((own, i) =>
+    ranks.forEach((other, j) => (cost += own < other ? tree.lead[i * ranks.length + j] : 0)),
+  );
   return { ranks, cost };
 }
 
@@ -33,30 +37,39 @@ function brokenRule(ranks, buckets) {
   for (const rank of ranks) filled[rank - 1]++;
   const fromTop = (bucket) => (bucket < 0 ? buckets + 1 + bucket : bucket);
   const breaksCount = ([, first, last, least, most, members]) => {
-    const inside = members.filter((item) => fromTop(first) <= ranks[item] && ranks[item] <= fromTop(last));
+    const inside = members.filter(
+      (item) => fromTop(first) <= ranks[item] && ranks[item] <= fromTop(last),
+    );
     return inside.length < least || inside.length > most;
   };
   if (buckets > max_buckets[1]) return max_buckets[0];
   if (buckets < min_buckets[1]) return min_buckets[0];
-  return (
-    pairs.find(([, item, other, allowed]) => !(allowed & (1 << (1 + Math.sign(ranks[item] - ranks[other]))))) ??
+  return (pairs.find(
+    ([, item, other, allowed]) => !(allowed & (1 << (1 + Math.sign(ranks[item] - ranks[other])))),
+  ) ??
     sizes.find(([, least, most]) => filled.some((size) => size < least || size > most)) ??
-    counts.find(breaksCount)
-  )?.[0];
+    counts.find(breaksCount))?.[0];
 }
 
 function coveringSearch(buckets) {
   const spare = (search) => Math.max(0, search.labels - buckets);
-  const covering = DATA.searches.filter((search) => search.whole && (!search.labels || search.labels >= buckets));
-  return covering.reduce((best, search) => (best && spare(best) < spare(search) ? best : search), null);
+  const covering = DATA.searches.filter(
+    (search) => search.whole && (!search.labels || search.labels >= buckets),
+  );
+  return covering.reduce(
+    (best, search) => (best && spare(best) < spare(search) ? best : search),
+    null,
+  );
 }
 
 function follow(search, ranks) {
   const opened = new Set();
   const placeOf = (rank) =>
-    search.labels ? rank : 2 * [...opened].filter((other) => other < rank).length + opened.has(rank);
+    search.labels
+      ? rank
+      : 2 * [...opened].filter((other) => other < rank).length + opened.has(rank);
   const path = [];
-  for (let node = search.root; node !== undefined; ) {
+  for (let node = search.root; node !== undefined;) {
     if (path.push(node) > 1) opened.add(ranks[tree.item[node]]);
     node = childrenOf(node).find((child) => tree.place[child] === placeOf(ranks[tree.item[child]]));
   }
@@ -88,15 +101,24 @@ function faultOf(path, buckets, cost) {
   if (tree.place[path[0]] > buckets && !lost) return [];
   const high = path.find((node) => tree.bound[node] > cost + margin);
   if (high !== undefined)
-    return [high, `its bound ${boundText(high)} exceeds ${costText(cost)}, the true cost of this ranking below it.`];
+    return [
+      high,
+      `its bound ${boundText(high)} exceeds ${costText(cost)}, the true cost of this ranking below it.`,
+    ];
   if (tree.outcome[last] === CUT_BY_BOUND && cost + margin < tree.incumbent[last])
-    return [last, `its bound ${boundText(last)} had not reached the incumbent, and this ranking below it costs only ${costText(cost)}.`];
+    return [
+      last,
+      `its bound ${boundText(last)} had not reached the incumbent, and this ranking below it costs only ${costText(cost)}.`,
+    ];
   const rule = tree.constraint[last];
   const byConstraint = rule >= 0 && rule < DATA.constraints && !DATA.untested.includes(rule);
   if (tree.outcome[last] === CUT_BY_CONSTRAINT && (lost || byConstraint))
     return [last, `${ruleName(rule)} cut it, but this ranking below it is feasible.`];
   if (tree.outcome[last] === BRANCHED && !tree.unstored.has(last) && lost)
-    return [last, `a child is missing, though the run claimed that nothing costs ${costText(cost)}.`];
+    return [
+      last,
+      `a child is missing, though the run claimed that nothing costs ${costText(cost)}.`,
+    ];
   return [];
 }
 
@@ -108,8 +130,13 @@ function explain({ ranks, cost }) {
   const [faulty, blame] = search && broken === undefined ? faultOf(path, buckets, cost) : [];
   const answer = DATA.best?.ranks.every((rank, item) => rank === ranks[item]);
   const breaks = broken === undefined ? "" : ` and breaks ${ruleName(broken)}`;
-  const findings = [search ? fateOf(path.at(-1)) : `No recorded search covers rankings of ${counted(buckets, "bucket")}.`];
-  if (search?.labels > buckets) findings[0] += ` That search fills ${search.labels} buckets, and this ranking only ${buckets}.`;
+  const findings = [
+    search
+      ? fateOf(path.at(-1))
+      : `No recorded search covers rankings of ${counted(buckets, "bucket")}.`,
+  ];
+  if (search?.labels > buckets)
+    findings[0] += ` That search fills ${search.labels} buckets, and this ranking only ${buckets}.`;
   if (blame) findings.push(`FAULT at node ${tree.id[faulty]}: ${blame}`);
   if (blame && !answer && DATA.untested.length)
     findings.push(`That is a fault only if it meets ${DATA.untested.map(ruleName).join(", ")}.`);

@@ -18,7 +18,12 @@ const icicle = {
 
   box(node, { row, scale }) {
     const left = GUTTER + (tree.start[node] - tree.start[this.top]) * scale;
-    return [left, 3 + (tree.depth[node] - tree.depth[this.top]) * row, tree.total[node] * scale, row];
+    return [
+      left,
+      3 + (tree.depth[node] - tree.depth[this.top]) * row,
+      tree.total[node] * scale,
+      row,
+    ];
   },
 
   // For each pixel of each level: red, green and blue, weighted by the fourth, how much is covered.
@@ -32,20 +37,33 @@ const icicle = {
       for (let x = Math.floor(left); x < right; x++) {
         const weight = (Math.min(right, x + 1) - Math.max(left, x)) * density;
         const cell = 4 * ((level - topDepth) * width + x);
-        for (let channel = 0; channel < 3; channel++) cells[cell + channel] += weight * SHADES[3 * shade + channel];
+        for (let channel = 0; channel < 3; channel++)
+          cells[cell + channel] += weight * SHADES[3 * shade + channel];
         cells[cell + 3] += weight;
       }
     };
     for (let node = this.top, end = node + tree.size[node]; node < end; node++) {
       const shade = fruitful[node] && !outcome[node] ? FRUITFUL_SHADE : outcome[node];
-      cover(start[node], total[node], depth[node], step[node] > state.step ? FUTURE_SHADE : shade, 1);
+      cover(
+        start[node],
+        total[node],
+        depth[node],
+        step[node] > state.step ? FUTURE_SHADE : shade,
+        1,
+      );
     }
     for (const [node, rest] of tree.unstored) {
       if (!holds(this.top, node)) continue;
       const shade = rest.first > state.step ? FUTURE_SHADE : UNSTORED_SHADE;
       let deeper = rest.count;
       rest.levels.forEach((count, below) => {
-        cover(start[node] + total[node] - rest.count, rest.count, depth[node] + below + 1, shade, deeper / rest.count);
+        cover(
+          start[node] + total[node] - rest.count,
+          rest.count,
+          depth[node] + below + 1,
+          shade,
+          deeper / rest.count,
+        );
         deeper -= count;
       });
     }
@@ -58,7 +76,8 @@ const icicle = {
     const cells = this.blend(sizes);
     const image = new ImageData(sizes.width, sizes.levels);
     for (let cell = 0; cell < cells.length; cell += 4) {
-      for (let channel = 0; channel < 3; channel++) image.data[cell + channel] = cells[cell + channel] / cells[cell + 3];
+      for (let channel = 0; channel < 3; channel++)
+        image.data[cell + channel] = cells[cell + channel] / cells[cell + 3];
       image.data[cell + 3] = 255 * cells[cell + 3] ** 0.7;
     }
     Object.assign(this.picture, { width: sizes.width, height: sizes.levels });
@@ -88,13 +107,17 @@ const icicle = {
 
   wideNodes(least) {
     const wide = [];
-    for (let node = this.top; node < this.top + tree.size[this.top]; )
+    for (let node = this.top; node < this.top + tree.size[this.top];)
       node += tree.total[node] >= least && wide.push(node) ? 1 : tree.size[node];
     return wide;
   },
 
   drawIncumbents(pen, sizes) {
-    Object.assign(pen, { fillStyle: DATA.colours[NEW_INCUMBENT], strokeStyle: "white", lineWidth: 1 });
+    Object.assign(pen, {
+      fillStyle: DATA.colours[NEW_INCUMBENT],
+      strokeStyle: "white",
+      lineWidth: 1,
+    });
     for (const { node, step } of state.search.found) {
       const [left, top, width] = this.box(node, sizes);
       if (!holds(this.top, node) || step > state.step || width > 8) continue;
@@ -119,7 +142,11 @@ const icicle = {
       const [left, top, width, row] = this.box(node, sizes);
       const { count } = tree.unstored.get(node);
       if (count * sizes.scale > 100)
-        labels.place(`${compact(count)} not stored`, INK, [left + width - (count * sizes.scale) / 2, top + row + 9, 0]);
+        labels.place(`${compact(count)} not stored`, INK, [
+          left + width - (count * sizes.scale) / 2,
+          top + row + 9,
+          0,
+        ]);
     }
     for (const node of wide) {
       const [left, top, width, row] = this.box(node, sizes);
@@ -128,9 +155,11 @@ const icicle = {
       if (row < 12 && !splits) continue;
       const ending = ` · ${share(tree.total[node])}`;
       const room = width - 10 - labels.pen.measureText(ending).width;
-      const text = room < 50 ? ending.slice(3) : shortened(labels.pen, decisionOf(node), room) + ending;
+      const text =
+        room < 50 ? ending.slice(3) : shortened(labels.pen, decisionOf(node), room) + ending;
       if (row >= 12) write(labels.pen, text, left + width / 2, top + row / 2 + 0.5, "white");
-      else if (labels.place(text, INK, [left + width / 2, top + 7, 0])) labels.claim(left, top, width, 24);
+      else if (labels.place(text, INK, [left + width / 2, top + 7, 0]))
+        labels.claim(left, top, width, 24);
     }
   },
 
@@ -138,9 +167,11 @@ const icicle = {
     const { row, scale, width } = this.measure();
     if (offsetX < GUTTER || offsetX >= GUTTER + width) return undefined;
     const position = tree.start[this.top] + (offsetX - GUTTER) / scale;
-    const under = (node) => tree.start[node] <= position && position < tree.start[node] + tree.total[node];
+    const under = (node) =>
+      tree.start[node] <= position && position < tree.start[node] + tree.total[node];
     let node = this.top;
-    for (let level = 1; level <= (offsetY - 3) / row; level++) node = childrenOf(node).find(under) ?? node;
+    for (let level = 1; level <= (offsetY - 3) / row; level++)
+      node = childrenOf(node).find(under) ?? node;
     return node;
   },
 
@@ -150,11 +181,14 @@ const icicle = {
   },
 
   listen() {
-    const pointed = (act) => (event) => this.nodeAt(event) !== undefined && act(this.nodeAt(event), event);
+    const pointed = (act) => (event) =>
+      this.nodeAt(event) !== undefined && act(this.nodeAt(event), event);
     this.canvas.onpointermove = pointed((node, event) => showTip(event, nodeTip(node)));
     this.canvas.onpointerleave = (event) => showTip(event, "");
     this.canvas.onclick = pointed((node) => select(node));
-    this.canvas.ondblclick = pointed((node) => this.zoomTo(node === this.top ? Math.max(tree.parent[node], state.search.root) : node));
+    this.canvas.ondblclick = pointed((node) =>
+      this.zoomTo(node === this.top ? Math.max(tree.parent[node], state.search.root) : node),
+    );
     $("icicle-out").onclick = () => this.zoomTo(state.search.root);
   },
 };

@@ -10,14 +10,17 @@ const MINOR_SHARE = 0.01;
 function unfoldLargest(top, budget) {
   const folded = [];
   const gather = (start) => {
-    for (const stack = [start]; stack.length; ) {
+    for (const stack = [start]; stack.length;) {
       const node = stack.pop();
       if (state.open.has(node)) stack.push(...childrenOf(node));
       else if (tree.size[node] > 1) folded.push(node);
     }
   };
-  for (gather(top); budget > 0 && folded.length; ) {
-    const largest = folded.reduce((best, node, at) => (tree.total[node] > tree.total[folded[best]] ? at : best), 0);
+  for (gather(top); budget > 0 && folded.length;) {
+    const largest = folded.reduce(
+      (best, node, at) => (tree.total[node] > tree.total[folded[best]] ? at : best),
+      0,
+    );
     const [node] = folded.splice(largest, 1);
     state.open.add(node);
     budget -= childrenOf(node).length;
@@ -27,7 +30,10 @@ function unfoldLargest(top, budget) {
 
 // Leaves open only the ways to the incumbents and to the explained ranking.
 function foldFruitless() {
-  const ways = [...state.search.found.flatMap((each) => pathTo(each.node)), ...(state.explanation?.path ?? [])];
+  const ways = [
+    ...state.search.found.flatMap((each) => pathTo(each.node)),
+    ...(state.explanation?.path ?? []),
+  ];
   state.open = new Set([state.search.root, ...ways]);
 }
 
@@ -38,7 +44,12 @@ function openAtFirst() {
   foldFruitless();
   state.tight = shownMarks().length > TIGHT_MARKS;
   const small = tree.size[root] <= WHOLE_TREE_NODES;
-  unfoldLargest(root, small ? Infinity : Math.max(OPENING_NODES - shownMarks().length, state.tight ? 0 : OPENING_NODES / 4));
+  unfoldLargest(
+    root,
+    small
+      ? Infinity
+      : Math.max(OPENING_NODES - shownMarks().length, state.tight ? 0 : OPENING_NODES / 4),
+  );
 }
 
 // Where they would crowd the picture, minor siblings side by side share one mark, until the
@@ -49,7 +60,10 @@ function childMarks(parent) {
   const crowded = !near && (children.length > CROWD || (state.tight && tree.fruitful[parent.node]));
   const most = Math.max(1, MINOR_SHARE * tree.total[state.search.root]);
   const minor = (node) =>
-    tree.total[node] <= most && !tree.fruitful[node] && !state.open.has(node) && !holds(node, state.selected);
+    tree.total[node] <= most &&
+    !tree.fruitful[node] &&
+    !state.open.has(node) &&
+    !holds(node, state.selected);
   const marks = [];
   for (const node of children) {
     const last = marks.at(-1);
@@ -59,7 +73,8 @@ function childMarks(parent) {
     } else marks.push({ node, parent, depth: parent.depth + 1, run: 1 });
   }
   const rest = tree.unstored.get(parent.node);
-  if (rest) marks.push({ node: parent.node, parent, depth: parent.depth + 1, rest, hidden: rest.count });
+  if (rest)
+    marks.push({ node: parent.node, parent, depth: parent.depth + 1, rest, hidden: rest.count });
   return marks;
 }
 
@@ -87,7 +102,10 @@ function joinOutlines(mark) {
     const shared = Math.min(outline.length, own.length);
     child.x = shared ? -Infinity : 0;
     for (let level = 1; level <= shared; level++)
-      child.x = Math.max(child.x, outline.at(-level)[1] - own.at(-level)[0] + (level > 1 ? 0.5 : 0));
+      child.x = Math.max(
+        child.x,
+        outline.at(-level)[1] - own.at(-level)[0] + (level > 1 ? 0.5 : 0),
+      );
     const moved = own.map(([left, right]) => [left + child.x, right + child.x]);
     for (let level = 1; level <= shared; level++) {
       moved.at(-level)[0] = outline.at(-level)[0];

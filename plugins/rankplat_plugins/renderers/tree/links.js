@@ -20,7 +20,8 @@ const links = {
     if (x < GUTTER + 10 || x > width - 10) this.view.x += (GUTTER + width) / 2 - x;
     if (y < 10 || y > height - 10) this.view.y += height / 2 - y;
     const stored = this.layout.marks.filter((each) => each.run === 1).length;
-    $("shown").textContent = `${grouped(stored)} of ${counted(tree.total[state.search.root], "node")} drawn`;
+    $("shown").textContent =
+      `${grouped(stored)} of ${counted(tree.total[state.search.root], "node")} drawn`;
   },
 
   fit(width, height) {
@@ -29,7 +30,12 @@ const links = {
     const unit = Math.min(room / (right - left), 96);
     const above = Math.min(tree.depth[state.search.crown], tree.depth[state.selected]);
     const level = Math.min(Math.max(50, height - 44) / Math.max(levels - above - 1, 1), 76);
-    Object.assign(this.view, { unit, level, x: GUTTER + RIGHT + (room - (left + right) * unit) / 2, y: 16 - above * level });
+    Object.assign(this.view, {
+      unit,
+      level,
+      x: GUTTER + RIGHT + (room - (left + right) * unit) / 2,
+      y: 16 - above * level,
+    });
   },
 
   pan(dx, dy) {
@@ -42,7 +48,10 @@ const links = {
     const { view } = this;
     const unit = clamp(view.unit * factor, Math.min(view.unit, 0.2), 160);
     const level = clamp(view.level * factor, Math.min(view.level, 3), 76);
-    const [dx, dy] = [(view.x - x) * (unit / view.unit - 1), (view.y - y) * (level / view.level - 1)];
+    const [dx, dy] = [
+      (view.x - x) * (unit / view.unit - 1),
+      (view.y - y) * (level / view.level - 1),
+    ];
     Object.assign(view, { unit, level });
     this.pan(dx, dy);
   },
@@ -53,7 +62,10 @@ const links = {
       const [x, y] = this.spot(mark);
       const [wing, drop] = mark.hidden ? this.triangle(mark) : [0, 1];
       const below = clamp(offsetY - y, 0, drop);
-      const distance = Math.hypot(Math.max(0, Math.abs(offsetX - x) - (wing * below) / drop), offsetY - y - below);
+      const distance = Math.hypot(
+        Math.max(0, Math.abs(offsetX - x) - (wing * below) / drop),
+        offsetY - y - below,
+      );
       if (distance < least) [nearest, least] = [mark, distance];
     }
     return nearest;
@@ -82,7 +94,10 @@ const links = {
     for (const mark of inView) this.drawMark(pen, mark, labels);
     pen.globalAlpha = 1;
     this.drawRings(pen, labels);
-    this.drawLabels(labels, inView.filter((mark) => !isFuture(mark)));
+    this.drawLabels(
+      labels,
+      inView.filter((mark) => !isFuture(mark)),
+    );
     this.drawGutter(pen, height);
   },
 
@@ -98,7 +113,11 @@ const links = {
     const below = this.layout.marks.slice(1);
     const stroke = (colour, width, chosen) => {
       for (const future of [true, false]) {
-        Object.assign(pen, { strokeStyle: colour, lineWidth: width, globalAlpha: future ? 0.15 : 1 });
+        Object.assign(pen, {
+          strokeStyle: colour,
+          lineWidth: width,
+          globalAlpha: future ? 0.15 : 1,
+        });
         pen.beginPath();
         for (const mark of below.filter((each) => chosen(each) && isFuture(each) === future)) {
           pen.moveTo(...this.spot(mark.parent));
@@ -112,7 +131,11 @@ const links = {
     // The more of the search that an edge leads to, the thicker it is.
     const share = (mark) => (mark.hidden ?? tree.total[mark.node]) / tree.total[state.search.root];
     for (const least of [0.02, 0.1, 0.3])
-      stroke("#8c9db6", 1 + 3.5 * Math.sqrt(least), (mark) => share(mark) >= least && (mark.hidden || mark.children.length));
+      stroke(
+        "#8c9db6",
+        1 + 3.5 * Math.sqrt(least),
+        (mark) => share(mark) >= least && (mark.hidden || mark.children.length),
+      );
     stroke(DATA.colours[NEW_INCUMBENT], 2, (mark) => !mark.rest && tree.fruitful[mark.node]);
   },
 
@@ -125,17 +148,33 @@ const links = {
     pen.fillStyle = mark.rest ? UNSTORED : mark.run > 1 ? SIBLINGS : own;
     pen.beginPath();
     if (mark.hidden === mark.run) {
-      pen.rect(x - this.triangle(mark)[0], y - radius * 0.8, 2 * this.triangle(mark)[0], radius * 1.6);
+      pen.rect(
+        x - this.triangle(mark)[0],
+        y - radius * 0.8,
+        2 * this.triangle(mark)[0],
+        radius * 1.6,
+      );
     } else if (mark.hidden) {
       const [wing, drop] = this.triangle(mark);
-      for (const point of [[x, y - radius], [x + wing, y + drop], [x - wing, y + drop]]) pen.lineTo(...point);
+      for (const point of [
+        [x, y - radius],
+        [x + wing, y + drop],
+        [x - wing, y + drop],
+      ])
+        pen.lineTo(...point);
       labels.claim(x - wing * 0.7, y, wing * 1.4, drop);
     } else if (outcome === CUT_BY_BOUND || outcome === CUT_BY_CONSTRAINT) {
       const side = radius * 0.8;
       pen.rect(x - side, y - side, 2 * side, 2 * side);
     } else if (outcome === NEW_INCUMBENT) {
       const reach = radius * 1.3 + 2.5;
-      for (const point of [[x, y - reach], [x + reach, y], [x, y + reach], [x - reach, y]]) pen.lineTo(...point);
+      for (const point of [
+        [x, y - reach],
+        [x + reach, y],
+        [x, y + reach],
+        [x - reach, y],
+      ])
+        pen.lineTo(...point);
     } else {
       pen.arc(x, y, radius, 0, 2 * Math.PI);
     }
@@ -144,14 +183,23 @@ const links = {
   },
 
   drawRings(pen, labels) {
-    for (const [node, colour, gap] of [[state.explanation?.faulty, DATA.faultColour, 8], [state.selected, INK, 4]]) {
+    for (const [node, colour, gap] of [
+      [state.explanation?.faulty, DATA.faultColour, 8],
+      [state.selected, INK, 4],
+    ]) {
       if (!this.layout.byNode.has(node)) continue;
       const [[x, y], reach] = [this.spot(this.layout.byNode.get(node)), this.radius() + gap];
       Object.assign(pen, { strokeStyle: colour, lineWidth: gap / 2.5 });
       pen.beginPath();
       pen.arc(x, y, reach, 0, 2 * Math.PI);
       pen.stroke();
-      if (colour !== INK) labels.place(`FAULT: bound ${boundText(node)}`, colour, [x + reach + 3, y, 1], [x - reach - 3, y, -1]);
+      if (colour !== INK)
+        labels.place(
+          `FAULT: bound ${boundText(node)}`,
+          colour,
+          [x + reach + 3, y, 1],
+          [x - reach - 3, y, -1],
+        );
     }
   },
 
@@ -159,22 +207,37 @@ const links = {
     const gap = this.radius() + 2;
     const around = (mark, text, colour, reach = gap) => {
       const [x, y] = this.spot(mark);
-      const spots = [[x, y + reach + 6, 0], [x + reach, y, 1], [x - reach, y, -1], [x, y - reach - 6, 0]];
+      const spots = [
+        [x, y + reach + 6, 0],
+        [x + reach, y, 1],
+        [x - reach, y, -1],
+        [x, y - reach - 6, 0],
+      ];
       labels.place(text, colour, ...(mark.children.length ? spots.slice(1) : spots));
     };
     const nodes = marks.filter((mark) => !mark.rest && mark.node !== state.explanation?.faulty);
     for (const mark of nodes.filter((each) => tree.outcome[each.node] === NEW_INCUMBENT).reverse())
       around(mark, costText(tree.bound[mark.node]), "#0b6b39", gap + 2);
-    const folded = marks.filter((mark) => mark.hidden && mark.hidden !== mark.run).sort((one, other) => other.hidden - one.hidden);
+    const folded = marks
+      .filter((mark) => mark.hidden && mark.hidden !== mark.run)
+      .sort((one, other) => other.hidden - one.hidden);
     const roomy = this.view.unit >= 22 && this.view.level >= 24;
     for (const mark of roomy ? folded : folded.slice(0, 16)) {
       const [x, y] = this.spot(mark);
       const [wing, drop] = this.triangle(mark);
       const text = compact(mark.hidden);
-      labels.place(text, INK, [x, y + drop + 8, 0], [x + wing, y + drop / 2, 1], [x - wing, y + drop / 2, -1]);
+      labels.place(
+        text,
+        INK,
+        [x, y + drop + 8, 0],
+        [x + wing, y + drop / 2, 1],
+        [x - wing, y + drop / 2, -1],
+      );
     }
     if (!roomy) return;
-    for (const mark of nodes.filter((each) => tree.outcome[each.node] !== NEW_INCUMBENT && !each.hidden))
+    for (const mark of nodes.filter(
+      (each) => tree.outcome[each.node] !== NEW_INCUMBENT && !each.hidden,
+    ))
       around(mark, boundText(mark.node), MUTED);
     if (this.view.unit < 60 || this.view.level < 44) return;
     for (const mark of nodes.filter((each) => each.parent && each.run === 1)) {
@@ -187,14 +250,22 @@ const links = {
   drawGutter(pen, height) {
     const items = [];
     for (const { node, depth, rest } of this.layout.marks.slice(1))
-      if (!rest) items[depth] = (items[depth] ?? tree.item[node]) === tree.item[node] ? tree.item[node] : -1;
+      if (!rest)
+        items[depth] = (items[depth] ?? tree.item[node]) === tree.item[node] ? tree.item[node] : -1;
     pen.fillStyle = "#ffffffd8";
     pen.fillRect(0, 0, GUTTER - 4, height);
     const every = Math.ceil(11.5 / this.view.level);
     items.forEach((item, depth) => {
       const y = this.view.y + depth * this.view.level;
       if (depth % every || y < 0 || y > height) return;
-      write(pen, shortened(pen, DATA.items[item] ?? `depth ${depth}`, GUTTER - 18), GUTTER - 10, y, MUTED, "right");
+      write(
+        pen,
+        shortened(pen, DATA.items[item] ?? `depth ${depth}`, GUTTER - 18),
+        GUTTER - 10,
+        y,
+        MUTED,
+        "right",
+      );
     });
   },
 
@@ -223,10 +294,14 @@ const links = {
       if (clicked) event.detail === 1 ? select(clicked.node) : toggleFold();
     };
     canvas.onpointerleave = (event) => showTip(event, "");
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      this.zoom(Math.exp(-clamp(event.deltaY, -150, 150) / 400), [event.offsetX, event.offsetY]);
-    }, { passive: false });
+    canvas.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        this.zoom(Math.exp(-clamp(event.deltaY, -150, 150) / 400), [event.offsetX, event.offsetY]);
+      },
+      { passive: false },
+    );
   },
 };
 
@@ -235,5 +310,7 @@ const isFuture = (mark) => (mark.rest ? mark.rest.first : tree.step[mark.node]) 
 function markTip(mark) {
   if (!mark) return "";
   if (mark.rest) return `${counted(mark.rest.count, "node")} past the cap: counted, but not stored`;
-  return mark.run > 1 ? `${mark.run} siblings with ${counted(mark.hidden, "node")}` : nodeTip(mark.node);
+  return mark.run > 1
+    ? `${mark.run} siblings with ${counted(mark.hidden, "node")}`
+    : nodeTip(mark.node);
 }

@@ -48,11 +48,14 @@ function goToStep(step) {
 function jump(direction) {
   const { found } = state.search;
   if (!found.length) return;
-  const slid = state.step < Infinity && (state.step > tree.step[state.selected] || tree.unstored.has(state.selected));
+  const slid =
+    state.step < Infinity &&
+    (state.step > tree.step[state.selected] || tree.unstored.has(state.selected));
   const now = slid ? state.step : tree.step[state.selected];
-  const target = direction > 0
-    ? found.find((each) => each.step > now) ?? found[0]
-    : found.findLast((each) => each.step < now) ?? found.at(-1);
+  const target =
+    direction > 0
+      ? (found.find((each) => each.step > now) ?? found[0])
+      : (found.findLast((each) => each.step < now) ?? found.at(-1));
   state.step = target.step;
   select(target.node);
 }
@@ -66,7 +69,9 @@ function moveSideways(offset) {
   const depth = tree.depth[state.selected];
   const parent = tree.parent[state.selected];
   const siblings = parent < 0 ? [] : childrenOf(parent);
-  const level = links.layout.marks.filter((mark) => mark.depth === depth && !mark.rest).map((mark) => mark.node);
+  const level = links.layout.marks
+    .filter((mark) => mark.depth === depth && !mark.rest)
+    .map((mark) => mark.node);
   const neighbour = (nodes) => nodes[nodes.indexOf(state.selected) + offset];
   select(neighbour(siblings) ?? neighbour(level));
 }
@@ -92,8 +97,10 @@ function explainTyped(event) {
   }
 }
 
-const nextSearch = (offset) => showSearch(DATA.searches[DATA.searches.indexOf(state.search) + offset]);
-const nextStep = (offset) => goToStep((state.step < Infinity ? state.step : tree.step[state.selected]) + offset);
+const nextSearch = (offset) =>
+  showSearch(DATA.searches[DATA.searches.indexOf(state.search) + offset]);
+const nextStep = (offset) =>
+  goToStep((state.step < Infinity ? state.step : tree.step[state.selected]) + offset);
 
 const BUTTONS = {
   next: () => jump(1),
@@ -147,7 +154,10 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || target.id === "ranking") return;
   if (target.matches("button, input, select, summary") && (key === " " || key === "Enter")) return;
   if (target.matches("input, select") && key.length > 1) return;
-  const action = event.shiftKey && PANS[key] ? () => links.pan(...PANS[key]) : KEYS[key] ?? KEYS[key.toLowerCase()];
+  const action =
+    event.shiftKey && PANS[key]
+      ? () => links.pan(...PANS[key])
+      : (KEYS[key] ?? KEYS[key.toLowerCase()]);
   if (!action) return;
   event.preventDefault();
   action();

@@ -2,7 +2,12 @@
 const [BRANCHED, CUT_BY_BOUND, CUT_BY_CONSTRAINT, LEAF, NEW_INCUMBENT] = [0, 1, 2, 3, 4];
 const NO_COST = 2 ** 62;
 const LONG_STEM = 20;
-const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float64: Float64Array };
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  float64: Float64Array,
+};
 
 const tree = {};
 const state = {
@@ -23,7 +28,7 @@ async function inflate(text, target) {
   const [writer, reader] = [writable.getWriter(), readable.getReader()];
   writer.write(bytes);
   writer.close();
-  for (let filled = 0; filled < target.length; ) {
+  for (let filled = 0; filled < target.length;) {
     const { value } = await reader.read();
     target.set(value, filled);
     filled += value.length;
@@ -35,12 +40,16 @@ async function unpack({ kind, count, base, none, text }) {
   await inflate(text, new Uint8Array(offsets.buffer));
   const small = kind !== "float64" && Math.abs(base) + none < 2 ** 30 && !offsets.includes(none);
   const values = new (small ? Int32Array : Float64Array)(offsets.length);
-  for (let i = 0; i < values.length; i++) values[i] = offsets[i] === none ? NO_COST : base + offsets[i];
+  for (let i = 0; i < values.length; i++)
+    values[i] = offsets[i] === none ? NO_COST : base + offsets[i];
   return values;
 }
 
 async function unpackAll(columns) {
-  const unpacked = Object.entries(columns).map(async ([name, column]) => [name, await unpack(column)]);
+  const unpacked = Object.entries(columns).map(async ([name, column]) => [
+    name,
+    await unpack(column),
+  ]);
   return Object.fromEntries(await Promise.all(unpacked));
 }
 
@@ -103,7 +112,8 @@ function completeSearch(search) {
 
 function childrenOf(node) {
   const children = [];
-  for (let child = node + 1; child < node + tree.size[node]; child += tree.size[child]) children.push(child);
+  for (let child = node + 1; child < node + tree.size[node]; child += tree.size[child])
+    children.push(child);
   return children;
 }
 
@@ -146,18 +156,25 @@ function decisionOf(node) {
   if (search.labels) return `${name} in bucket ${place}`;
   const heads = bucketsOf(tree.parent[node]).map((bucket) => DATA.items[bucket[0]]);
   if (place % 2) return `${name} = ${heads[place >> 1]}`;
-  return [heads[place / 2 - 1], name, heads[place / 2]].filter((each) => each !== undefined).join(" > ");
+  return [heads[place / 2 - 1], name, heads[place / 2]]
+    .filter((each) => each !== undefined)
+    .join(" > ");
 }
 
 function outcomeOf(node) {
   const outcome = tree.outcome[node];
-  return outcome === CUT_BY_CONSTRAINT ? `cut by ${ruleName(tree.constraint[node])}` : DATA.outcomes[outcome];
+  return outcome === CUT_BY_CONSTRAINT
+    ? `cut by ${ruleName(tree.constraint[node])}`
+    : DATA.outcomes[outcome];
 }
 
 const grouped = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
-const costText = (cost) => (cost >= NO_COST ? "none" : String(Number((cost / DATA.scale).toPrecision(DATA.scale > 1 ? 12 : 17))));
+const costText = (cost) =>
+  cost >= NO_COST
+    ? "none"
+    : String(Number((cost / DATA.scale).toPrecision(DATA.scale > 1 ? 12 : 17)));
 const boundText = (node) => (tree.bound[node] >= NO_COST ? "infinite" : costText(tree.bound[node]));
 
 function shareText(part, whole) {

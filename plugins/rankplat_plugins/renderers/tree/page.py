@@ -133,7 +133,7 @@ def _packed(column: NDArray[Any]) -> dict[str, Any]:
     none = int(values.max(where=known, initial=base)) - base + 1
     kind = next((f"uint{bits}" for bits in (8, 16, 32) if none < 2**bits), "float64")
     if kind == "float64":
-        none = -1
+        base, none = 0, NO_COST
     values -= base
     values[~known] = none
     raw = values.astype(np.dtype(kind).newbyteorder("<")).tobytes()

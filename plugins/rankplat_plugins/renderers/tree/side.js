@@ -6,17 +6,26 @@ function showStory() {
   const nodes = tree.total[search.root];
   const best = search.incumbents.at(-1);
   const sentences = [];
-  if (!search.whole) sentences.push(`This search is a smaller problem, ${search.name}, with costs of its own.`);
+  if (!search.whole)
+    sentences.push(`This search is a smaller problem, ${search.name}, with costs of its own.`);
   else if (!search.final) sentences.push("A later search replaced this one.");
-  else if (DATA.searches.length > 1) sentences.push(`The final search of ${search.name} has ${counted(nodes, "node")}.`);
+  else if (DATA.searches.length > 1)
+    sentences.push(`The final search of ${search.name} has ${counted(nodes, "node")}.`);
   if (!best) {
     sentences.push("It reached no ranking.");
   } else if (best.step === search.first) {
-    sentences.push(`It began with an incumbent of ${costText(best.cost)}, and no node improved on that.`);
+    sentences.push(
+      `It began with an incumbent of ${costText(best.cost)}, and no node improved on that.`,
+    );
   } else {
     const after = shareText(search.last - best.step, search.last - search.first + 1);
-    const which = search.incumbents.length > 1 ? `The last of ${search.incumbents.length} incumbents` : "Its only incumbent";
-    sentences.push(`${which}, ${costText(best.cost)}, came at step ${grouped(best.step)}; ${after} of the steps came after it.`);
+    const which =
+      search.incumbents.length > 1
+        ? `The last of ${search.incumbents.length} incumbents`
+        : "Its only incumbent";
+    sentences.push(
+      `${which}, ${costText(best.cost)}, came at step ${grouped(best.step)}; ${after} of the steps came after it.`,
+    );
   }
   const unstored = nodes - tree.size[search.root];
   if (unstored) sentences.push(`${counted(unstored, "node")} came past the cap.`);
@@ -41,7 +50,9 @@ function buildPicker() {
 function showPicker() {
   const chosen = DATA.searches.indexOf(state.search);
   $("search").selectedIndex = chosen;
-  [...$("dolls").children].forEach((bar, index) => bar.classList.toggle("chosen", index === chosen));
+  [...$("dolls").children].forEach((bar, index) =>
+    bar.classList.toggle("chosen", index === chosen),
+  );
 }
 
 function showLegend() {
@@ -53,12 +64,18 @@ function showLegend() {
     const cells = [[swatch, name], [grouped(count)], [shareText(count, tree.total[root])]];
     return element("tr", {}, ...cells.map((content) => element("td", {}, ...content)));
   };
-  const plain = (outcome) => (outcomes[outcome] ? [row(DATA.outcomes[outcome], outcomes[outcome], outcome)] : []);
+  const plain = (outcome) =>
+    outcomes[outcome] ? [row(DATA.outcomes[outcome], outcomes[outcome], outcome)] : [];
   const others = reasons.slice(LISTED_REASONS).reduce((sum, [, count]) => sum + count, 0);
-  const cuts = [...reasons.slice(0, LISTED_REASONS), ...(others ? [["other constraints", others]] : [])];
+  const cuts = [
+    ...reasons.slice(0, LISTED_REASONS),
+    ...(others ? [["other constraints", others]] : []),
+  ];
   $("legend").replaceChildren(
     ...plain(BRANCHED),
-    ...cuts.map(([name, count]) => row(`cut by ${name}`, count, name === "bound" ? CUT_BY_BOUND : CUT_BY_CONSTRAINT)),
+    ...cuts.map(([name, count]) =>
+      row(`cut by ${name}`, count, name === "bound" ? CUT_BY_BOUND : CUT_BY_CONSTRAINT),
+    ),
     ...plain(LEAF),
     ...plain(NEW_INCUMBENT),
   );
@@ -66,8 +83,15 @@ function showLegend() {
 
 function showVerdict({ title, standing, findings = [], faulty }) {
   const close = element("button", { ariaLabel: "Close", onclick: closeVerdict }, "×");
-  const said = findings.map((text, index) => element("p", { className: index ? "blame" : "" }, text));
-  $("verdict").replaceChildren(close, element("h2", {}, title), element("p", {}, standing), ...said);
+  const said = findings.map((text, index) =>
+    element("p", { className: index ? "blame" : "" }, text),
+  );
+  $("verdict").replaceChildren(
+    close,
+    element("h2", {}, title),
+    element("p", {}, standing),
+    ...said,
+  );
   $("verdict").className = faulty === undefined ? "" : "fault";
   $("verdict").hidden = false;
 }
@@ -91,13 +115,29 @@ function showInspector() {
     subtree: `${counted(tree.total[node], "node")}, ${shareText(tree.total[node], tree.total[state.search.root])}`,
     ...(unstored && { "not stored": grouped(unstored) }),
   };
-  const chip = (item) => element("span", { className: item === tree.item[node] ? "placed" : "" }, DATA.items[item]);
-  const chips = (bucket) => (bucket.length ? bucket.map(chip) : [element("span", { className: "empty" }, "empty")]);
+  const chip = (item) =>
+    element("span", { className: item === tree.item[node] ? "placed" : "" }, DATA.items[item]);
+  const chips = (bucket) =>
+    bucket.length ? bucket.map(chip) : [element("span", { className: "empty" }, "empty")];
   const unplaced = tree.item[state.search.root] - tree.depth[node];
   $("inspector").replaceChildren(
     element("h2", {}, `Node ${tree.id[node]}: ${decisionOf(node)}`),
-    element("table", {}, ...Object.entries(facts).map(([name, value]) => element("tr", {}, element("th", {}, name), element("td", {}, value)))),
-    element("ol", { id: "buckets" }, ...bucketsOf(node).map((bucket) => element("li", {}, ...chips(bucket)))),
-    element("p", { className: "hint" }, unplaced > 0 ? `${counted(unplaced, "item")} still to place` : ""),
+    element(
+      "table",
+      {},
+      ...Object.entries(facts).map(([name, value]) =>
+        element("tr", {}, element("th", {}, name), element("td", {}, value)),
+      ),
+    ),
+    element(
+      "ol",
+      { id: "buckets" },
+      ...bucketsOf(node).map((bucket) => element("li", {}, ...chips(bucket))),
+    ),
+    element(
+      "p",
+      { className: "hint" },
+      unplaced > 0 ? `${counted(unplaced, "item")} still to place` : "",
+    ),
   );
 }
