@@ -6,6 +6,7 @@
 #include "search_exact.h"
 #include "search_ils.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -15,24 +16,25 @@ typedef struct {
 
 // A strength below 0 stands for the usual one, which falls as labels are added.
 static const entrant ENTRANTS[] = {
-    {{BY_RANK, -1, 0.5, true, false}, 0},
-    {{BY_STAKE, 0, 0.5, true, true}, 4},
-    {{BY_STAKE_IN_BUCKET, 0.4, 0.5, true, true}, 12},
-    {{BY_RANK, 0, 0.5, false, false}, 40},
-    {{BY_STAKE, 0.6, 0.5, true, true}, 40},
-    {{BY_BALANCE, -1, 0.3, true, false}, 150},
-    {{BY_RANK, 0.8, 0.1, true, false}, 400},
-    {{BY_BALANCE, 0.7, 1, true, true}, 1000},
-    {{BY_RANK, 0.45, 0.8, true, true}, 1000},
+    {{BY_RANK, -1, 0.5, .priced = true}, 0},
+    {{BY_STAKE, 0, 0.5, .priced = true, .weighed = true}, 4},
+    {{BY_BALANCE, 0.75, 0.3, 0.5, .priced = true}, 12},
+    {{BY_STAKE_IN_BUCKET, 0.4, 0.5, .priced = true, .weighed = true}, 24},
+    {{BY_STAKE, 0.6, 0.5, .priced = true, .weighed = true}, 40},
+    {{BY_RANK, 0, 0.5, .by_borda = true}, 60},
+    {{BY_BALANCE, 0.8, 0.7, 0.25, .priced = true}, 200},
+    {{BY_BALANCE, 0.6, 0.3, 1, .by_borda = true, .priced = true, .weighed = true}, 500},
+    {{BY_BALANCE, 0.8, 1, 0.5, .priced = true, .weighed = true}, 1500},
 };
 
 enum {
     PLANS = sizeof ENTRANTS / sizeof *ENTRANTS,
+    BOUNDING_PLAN = 2,
     MOST_ITEMS_TO_BALANCE = 800,
     FIRST_BOUND_TICKS = 40000000,
 };
 
-typedef enum { UNFINISHED, PROVED, STOPPED, NEW_CENTRE } race_end;
+typedef enum { UNFINISHED, PROVED, STOPPED, NEW_CENTRE, TOO_LARGE } race_end;
 
 typedef struct {
     rp_search *search;
@@ -83,40 +85,40 @@ static doll_recipe settled(const race *run, doll_recipe recipe) {
     return recipe;
 }
 
-// The plan that has had least for its progress, among those with memory to go on.
+// How many plans fit beside the tables of two threads and the plan that bounds.
+static int64_t plans_that_fit(const race *run) {
+    const int64_t each = rp_plan_bytes(&run->model, run->model.items) + 1;
+    return (run->memory - 2 * each / (run->labels + 3) * run->labels) / each - 1;
+}
+
+// A new plan when it is due, or else the one that has had least for its progress.
 static doll_plan *next_plan(race *run) {
-    int64_t spent = 0, bytes = 0;
-    for (int32_t index = 0; index < run->entered; index++) {
-        spent += run->plans[index]->spent;
-        bytes += rp_plan_bytes(&run->model, run->plans[index]->size);
-    }
-    const bool room = 3 * bytes < run->memory;
-    if (room && run->entered < PLANS && spent >= ENTRANTS[run->entered].entry * set_up_ticks(run)) {
-        doll_plan *plan = rp_open_plan(&run->model, settled(run, ENTRANTS[run->entered].recipe));
-        if (plan)
-            run->plans[run->entered++] = plan;
-        return plan;
-    }
+    int64_t spent = 0;
     doll_plan *chosen = NULL;
-    double least = 0;
+    double least = INFINITY;
     for (int32_t index = 0; index < run->entered; index++) {
         doll_plan *plan = run->plans[index];
         const double square = plan->stake_share * plan->stake_share;
-        const double load = room ? (double)plan->spent / (square * square) : -plan->size;
+        const double load = (double)plan->spent / (square * square);
+        spent += plan->spent;
         if (!chosen || load < least) {
             chosen = plan;
             least = load;
         }
     }
-    return chosen && (chosen->searching || chosen->size < run->model.reach) ? chosen : NULL;
+    if (run->entered >= rp_min(PLANS, plans_that_fit(run)) ||
+        spent < ENTRANTS[run->entered].entry * set_up_ticks(run))
+        return chosen;
+    chosen = rp_open_plan(&run->model, settled(run, ENTRANTS[run->entered].recipe));
+    if (chosen)
+        run->plans[run->entered++] = chosen;
+    return chosen;
 }
 
 static race_end advance(race *run, doll_plan *plan) {
     const int64_t until = plan->spent + rp_max(2 * set_up_ticks(run), plan->spent / 16);
     for (bool stopped = false; !stopped;) {
         if (!plan->searching) {
-            if (plan->size == run->model.reach)
-                return UNFINISHED;
             rp_grow_doll(plan);
             rp_begin_doll(plan, rp_is_last_doll(plan) ? rp_doll_limit(plan, rp_cutoff(run->search))
                                                       : plan->best_value);
@@ -151,20 +153,19 @@ static race_end raise_bound(race *run) {
     rp_search *search = run->search;
     const int64_t spent = search->ticks - run->started;
     run->next_bound = search->ticks + 3 * spent;
-    if (!run->last_count || run->model.reach < run->model.items)
+    if (!run->last_count)
         return UNFINISHED;
     // Its memory goes back at once, and its abandoned searches would only clutter a trace.
     rp_trace *trace = search->trace;
     search->trace = NULL;
     const int64_t nodes = search->nodes;
-    doll_model model;
+    doll_model model = {0};
     doll_plan *plan = NULL;
-    if (choose_centre(run) && rp_open_model(&model, search, run->labels, run->centre, run->memory))
-        plan = rp_open_plan(&model, (doll_recipe){BY_RANK, 0.7, 0.5, true, false});
+    if (choose_centre(run) && rp_open_model(&model, search, run->labels, run->centre))
+        plan = rp_open_plan(&model, settled(run, ENTRANTS[BOUNDING_PLAN].recipe));
     const int64_t bound = plan ? rp_doll_bound(plan, spent / 12) : search->problem->floor;
     rp_raise_bound(search, rp_min(bound, search->best_cost));
-    if (plan)
-        rp_release(&model.arena);
+    rp_release(&model.arena);
     search->trace = trace;
     search->nodes = nodes;
     return rp_spend(search, 0) ? STOPPED : UNFINISHED;
@@ -176,7 +177,7 @@ static bool nothing_left(const rp_search *search) {
 
 static race_end hold_race(race *run) {
     rp_search *search = run->search;
-    race_end end = UNFINISHED;
+    race_end end = plans_that_fit(run) > 0 ? UNFINISHED : TOO_LARGE;
     while (end == UNFINISHED && !nothing_left(search)) {
         doll_plan *plan = next_plan(run);
         end = plan ? advance(run, plan) : STOPPED;
@@ -188,8 +189,7 @@ static race_end hold_race(race *run) {
     return end == UNFINISHED ? PROVED : end;
 }
 
-// Whether every ranking with this many buckets was dealt with.
-static bool search_count(race *run, int32_t labels) {
+static race_end search_count(race *run, int32_t labels) {
     rp_search *search = run->search;
     run->labels = labels;
     run->started = search->ticks;
@@ -199,8 +199,7 @@ static bool search_count(race *run, int32_t labels) {
     while (end == NEW_CENTRE) {
         run->entered = 0;
         run->model = (doll_model){0};
-        if (choose_centre(run) &&
-            rp_open_model(&run->model, search, labels, run->centre, run->memory))
+        if (choose_centre(run) && rp_open_model(&run->model, search, labels, run->centre))
             end = hold_race(run);
         else
             run->model.arena.failed = true;
@@ -208,10 +207,10 @@ static bool search_count(race *run, int32_t labels) {
             end = STOPPED;
         rp_release(&run->model.arena);
     }
-    return end == PROVED;
+    return end;
 }
 
-void rp_dolls(rp_search *search, uint64_t seed, int64_t memory) {
+int32_t rp_dolls(rp_search *search, uint64_t seed, int64_t memory) {
     const rp_rules *rules = &search->problem->rules;
     const int64_t items = search->problem->items;
     rp_arena arena = {0};
@@ -219,14 +218,17 @@ void rp_dolls(rp_search *search, uint64_t seed, int64_t memory) {
     run.centre = rp_take(&arena, (size_t)items, sizeof *run.centre);
     run.order = rp_take(&arena, (size_t)items, sizeof *run.order);
     run.ends = rp_take(&arena, (size_t)items + 2, sizeof *run.ends);
-    if (search->best_cost == RP_NO_COST && rules->min_buckets <= rules->max_buckets)
+    if (rules->min_buckets <= rules->max_buckets)
         rp_ils(search, seed, 10 * items * items);
-    bool done = !rp_starved(search, &arena);
-    for (int32_t labels = rules->min_buckets; done && labels <= rules->max_buckets; labels++) {
+    race_end end = rp_starved(search, &arena) ? STOPPED : PROVED;
+    for (int32_t labels = rules->min_buckets; end == PROVED && labels <= rules->max_buckets;
+         labels++) {
         run.last_count = labels == rules->max_buckets;
-        done = nothing_left(search) || (!rp_spend(search, 0) && search_count(&run, labels));
+        if (!nothing_left(search))
+            end = rp_spend(search, 0) ? STOPPED : search_count(&run, labels);
     }
-    if (done)
+    if (end == PROVED)
         rp_exhausted(search);
     rp_release(&arena);
+    return end != TOO_LARGE;
 }

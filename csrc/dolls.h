@@ -24,8 +24,9 @@ typedef struct doll_plan doll_plan;
 typedef struct doll_task doll_task;
 
 typedef struct {
-    int64_t cost;  // of the labelled items
-    int64_t bound; // with the open ones at their cheapest
+    int64_t cost;     // of the labelled items
+    int64_t bound;    // with the open ones at their cheapest
+    int64_t cheapest; // the next item's part in that
 } doll_frame;
 
 // One thread's scratch.
@@ -75,9 +76,9 @@ typedef struct {
     doll_size *sizes;
     doll_group *groups;
     int32_t group_count;
-    uint8_t *banned; // items x labels, or NULL
-    size_t *before;  // the lanes in one row of each smaller doll, summed
-    int32_t reach;   // the largest doll that fits in memory
+    uint8_t *banned;  // items x labels, or NULL
+    uint8_t *row_for; // by the difference of two labels: 0 below zero, 1 at it, 2 above
+    size_t *before;   // the lanes in one row of each smaller doll, summed
     doll_worker *workers;
 } doll_model;
 
@@ -86,7 +87,9 @@ typedef enum { BY_RANK, BY_STAKE_IN_BUCKET, BY_STAKE, BY_BALANCE } doll_sequence
 typedef struct {
     doll_sequence sequence;
     double strength; // of the shifts, from 0 to 1
-    double phase;
+    double phase;    // varies the sequence, from 0 to 1
+    double reach;    // in buckets: how far apart items may stand and still balance each other
+    bool by_borda;
     bool priced;
     bool weighed; // whether a doll's share of the whole goes by stake, not by count
 } doll_recipe;
@@ -144,8 +147,7 @@ RP_INLINE bool rp_offers_directly(const doll_plan *plan) {
 }
 
 // dolls_model.c. Both return false without memory.
-bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *centre,
-                   int64_t memory);
+bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *centre);
 bool rp_open_worker(doll_model *model, doll_worker *worker);
 // The bytes that one plan takes for its dolls up to this size.
 int64_t rp_plan_bytes(const doll_model *model, int32_t size);

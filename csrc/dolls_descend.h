@@ -22,13 +22,14 @@ TARGET RP_INLINE int64_t OWN(step)(const doll_plan *plan, const doll_worker *wor
     LANES *target = (LANES *)OWN(table)(plan->model, worker, at), index;
     for (size_t lane = 0; lane < WIDTH; lane++)
         index[lane] = (LANE)lane;
+    const uint8_t *row_for = plan->model->row_for - chosen;
     SUMS total = {0};
     for (int32_t first = 0; first < at; first += (int32_t)WIDTH, source++, rows++, target++) {
-        LANES least = *target = *source + rows[3 * stride] + rows[OWN(row_for)(0, chosen) * stride];
-        for (size_t label = 1; label < (size_t)labels; label++) {
-            const LANES entry = source[label * wide] + rows[(3 + label) * stride] +
-                                rows[OWN(row_for)((int32_t)label, chosen) * stride];
-            target[label * stride] = entry;
+        const LANES *from = source, *change = rows + 3 * stride;
+        LANES *to = target, least = *to = *from + *change + rows[row_for[0] * stride];
+        for (const uint8_t *row = row_for + 1; row < row_for + labels; row++) {
+            const LANES entry = *(from += wide) + *(change += stride) + rows[*row * stride];
+            *(to += stride) = entry;
             LANES lesser;
             for (size_t lane = 0; lane < WIDTH; lane++)
                 lesser[lane] = (LANE)(entry[lane] < least[lane] ? entry[lane] : least[lane]);
@@ -77,21 +78,20 @@ TARGET static int64_t OWN(regret)(const doll_model *model, doll_worker *worker, 
     return total;
 }
 
+TARGET RP_INLINE KEY OWN(key)(LANE cost, int32_t label) {
+    return ((KEY)cost + ((KEY)1 << (LANE_BITS - 1))) << 16 | (KEY)label;
+}
+
 // The cheapest label after `last` in the order of cost and then number, or RP_NO_LABEL.
 TARGET RP_INLINE int32_t OWN(next_label)(const LANE *costs, size_t stride, int32_t labels,
-                                         int32_t last, int64_t *cheapest) {
-    const int64_t last_cost = last < 0 ? INT64_MIN : costs[(size_t)last * stride];
-    int64_t next_cost = INT64_MAX, least = INT64_MAX;
-    int32_t next = RP_NO_LABEL;
-    for (int32_t label = 0; label < labels; label++) {
-        const int64_t cost = costs[(size_t)label * stride];
-        const int64_t offered = cost >= last_cost + (label <= last) ? cost : INT64_MAX;
-        next = offered < next_cost ? label : next;
-        next_cost = rp_min(next_cost, offered);
-        least = rp_min(least, cost);
+                                         int32_t last) {
+    const KEY after = last < 0 ? 0 : OWN(key)(costs[(size_t)last * stride], last) + 1;
+    KEY nearest = ~(KEY)0; // keys below `after` wrap round to the far end
+    for (int32_t label = 0; label < labels; label++, costs += stride) {
+        const KEY distance = OWN(key)(*costs, label) - after;
+        nearest = distance < nearest ? distance : nearest;
     }
-    *cheapest = least;
-    return next;
+    return nearest + after < after ? RP_NO_LABEL : (int32_t)(uint16_t)(nearest + after);
 }
 
 // Fills the frame below the item at `at`, for its current label.
@@ -112,9 +112,15 @@ TARGET static void OWN(resume)(const doll_plan *plan, doll_task *task, doll_work
         for (size_t label = 0; label < labels; label++)
             if (model->banned[(size_t)plan->sequence[j] * labels + label])
                 root[label * stride + j] = (LANE)model->fine;
-    worker->frames[plan->size] = (doll_frame){0, -RP_NO_COST};
+    worker->frames[plan->size] = (doll_frame){.bound = -RP_NO_COST};
     rp_clear_counts(model, worker);
-    for (int32_t at = plan->size - 1; at >= task->open; at--) {
+    for (int32_t at = plan->size - 1;; at--) {
+        const LANE *costs = OWN(table)(model, worker, at + 1) + at;
+        const size_t wide = OWN(stride)(at + 1);
+        const int32_t first = OWN(next_label)(costs, wide, model->labels, RP_NO_LABEL);
+        worker->frames[at + 1].cheapest = costs[(size_t)first * wide];
+        if (at < task->open)
+            return;
         OWN(place)(plan, worker, at, task->labels[at]);
         if (rp_is_last_doll(plan))
             rp_count_label(plan, worker, at, task->labels[at], 1);
@@ -154,11 +160,11 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
         const int32_t at = open - 1;
         const size_t stride = OWN(stride)(open);
         const LANE *costs = OWN(table)(model, worker, open) + at;
-        int64_t cheapest = 0;
-        const int32_t label = OWN(next_label)(costs, stride, model->labels, labels[at], &cheapest);
-        // The frame's bound counted this item at its cheapest label.
-        int64_t bound =
-            label < 0 ? 0 : worker->frames[open].bound - cheapest + costs[(size_t)label * stride];
+        const int32_t label = OWN(next_label)(costs, stride, model->labels, labels[at]);
+        int64_t bound = label < 0 ? 0 : costs[(size_t)label * stride];
+        if (labels[at] == RP_NO_LABEL)
+            worker->frames[open].cheapest = bound;
+        bound += worker->frames[open].bound - worker->frames[open].cheapest;
         const bool dear = bound >= task->limit;
         if (label < 0 || (dear && !traced)) {
             if (last && open < plan->size)
@@ -214,3 +220,4 @@ TARGET static void OWN(descend)(const doll_plan *plan, doll_task *task, doll_wor
 #undef LANE_BITS
 #undef LANE
 #undef SUM
+#undef KEY

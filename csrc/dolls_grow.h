@@ -12,10 +12,6 @@ TARGET RP_INLINE LANE *OWN(step_rows)(const doll_plan *plan, int32_t at) {
     return (LANE *)plan->steps + plan->model->before[at] * ((size_t)plan->model->labels + 3);
 }
 
-TARGET RP_INLINE size_t OWN(row_for)(int32_t label, int32_t other_label) {
-    return (size_t)(label >= other_label) + (size_t)(label > other_label);
-}
-
 // The cost of each label for the item at `at`, against these labels of the items before it.
 TARGET static void OWN(face)(const doll_plan *plan, int32_t at, const int16_t *labels) {
     const LANE *ahead = OWN(step_rows)(plan, at), *tied = ahead + OWN(stride)(at);
@@ -57,7 +53,7 @@ TARGET static void OWN(add_rows)(doll_plan *plan, int32_t at) {
             (LANE)((centre[j] < own) * rows[j] + (centre[j] > own) * rows[2 * stride + j]);
     for (int32_t label = 0; label < model->labels; label++) {
         double *restrict inside = plan->inside + (size_t)label * items;
-        const LANE *row = rows + OWN(row_for)(label, own) * stride;
+        const LANE *row = rows + model->row_for[label - own] * stride;
         for (int32_t j = 0; j < at; j++)
             inside[j] += (double)row[j] - (double)at_centre[j];
         inside[at] = (double)(plan->by_label[label] - plan->by_label[own]);

@@ -70,18 +70,13 @@ int64_t rp_plan_bytes(const doll_model *model, int32_t size) {
     return (int64_t)model->before[size] * (model->labels + 3) * model->lane_bytes;
 }
 
-static void lay_out(doll_model *model, int64_t memory) {
+static void lay_out(doll_model *model) {
     const size_t lanes = RP_DOLL_BLOCK / (size_t)model->lane_bytes;
     for (size_t open = 0; open <= (size_t)model->items; open++)
         model->before[open + 1] = model->before[open] + (open + lanes - 1) / lanes * lanes;
-    // A plan's steps, and as much again for the tables of each of two threads.
-    model->reach = 1;
-    while (model->reach < model->items && 3 * rp_plan_bytes(model, model->reach + 1) <= memory)
-        model->reach++;
 }
 
-bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *centre,
-                   int64_t memory) {
+bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *centre) {
     const size_t items = (size_t)search->problem->items;
     *model = (doll_model){
         .search = search, .problem = search->problem, .items = (int32_t)items, .labels = labels};
@@ -92,8 +87,12 @@ bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const i
     model->before = rp_take(arena, items + 2, sizeof *model->before);
     model->workers = rp_take(arena, (size_t)search->threads, sizeof *model->workers);
     int64_t *by_place = rp_take(arena, 2 * (size_t)labels + 1, sizeof *by_place);
+    model->row_for = rp_take(arena, 2 * (size_t)labels, 1);
     if (arena->failed)
         return false;
+    model->row_for += labels;
+    for (int32_t apart = 0; apart < labels; apart++)
+        model->row_for[apart] = 1 + (apart > 0);
     measure(model);
     add_field(model, centre, by_place);
     rp_resolve_rules(model);
@@ -102,8 +101,8 @@ bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const i
     if (arena->failed)
         return false;
     choose_lanes(model);
-    lay_out(model, memory);
-    return rp_open_worker(model, &model->workers[0]);
+    lay_out(model);
+    return true;
 }
 
 bool rp_open_worker(doll_model *model, doll_worker *worker) {
@@ -112,7 +111,7 @@ bool rp_open_worker(doll_model *model, doll_worker *worker) {
     const size_t lane = (size_t)model->lane_bytes, groups = (size_t)model->group_count;
     if (worker->tables)
         return true;
-    worker->tables = rp_take_raw(arena, model->before[model->reach + 1] * labels, lane);
+    worker->tables = rp_take_raw(arena, model->before[items + 1] * labels, lane);
     worker->minima = rp_take_raw(arena, items, lane);
     worker->frames = rp_take_raw(arena, items + 1, sizeof *worker->frames);
     worker->sizes = rp_take_raw(arena, labels + 2 * groups + items + labels, sizeof(int32_t));

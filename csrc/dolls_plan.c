@@ -21,14 +21,14 @@ doll_plan *rp_open_plan(doll_model *model, doll_recipe recipe) {
     rp_arena *arena = &model->arena;
     const size_t items = (size_t)model->items, labels = (size_t)model->labels;
     doll_plan *plan = rp_take(arena, 1, sizeof *plan);
-    if (!plan)
+    if (!plan || !rp_open_worker(model, &model->workers[0]))
         return NULL;
     plan->model = model;
     plan->recipe = recipe;
     plan->recipe.priced = recipe.priced && model->prices;
     plan->sequence = rp_take_raw(arena, items, sizeof *plan->sequence);
     plan->position = rp_take_raw(arena, items, sizeof *plan->position);
-    plan->steps = rp_take_raw(arena, (size_t)rp_plan_bytes(model, model->reach), 1);
+    plan->steps = rp_take_raw(arena, (size_t)rp_plan_bytes(model, model->items), 1);
     plan->shifts = rp_take(arena, labels * items, (size_t)model->lane_bytes);
     plan->own = rp_take(arena, labels * items, sizeof *plan->own);
     plan->optima = rp_take(arena, items + 1, sizeof *plan->optima);
@@ -44,6 +44,9 @@ doll_plan *rp_open_plan(doll_model *model, doll_recipe recipe) {
         return NULL;
     }
     arrange(plan);
+    const int64_t pairs = (int64_t)(items * items);
+    plan->spent = recipe.sequence == BY_BALANCE ? pairs * (12 + model->items / 25) : pairs / 4;
+    rp_spend(model->search, plan->spent);
     return plan;
 }
 

@@ -1,22 +1,46 @@
 // The order in which items join the dolls. The last to join is the first to be labelled.
 #include "dolls.h"
 #include "order.h"
+#include "simd.h"
 
 #include <math.h>
 
 static const double GOLDEN = 0.6180339887498949, KEY_SCALE = 0x1p40;
 
-// Visits the items, sorted by centre label and then by Borda score, in a low-discrepancy order, so
-// that each doll is a miniature of the whole.
-static void spread_by_rank(const doll_model *model, const int32_t *borda, double phase,
-                           int64_t *keys, int32_t *order) {
-    for (int32_t at = 0; at < model->items; at++)
-        keys[borda[at]] = (int64_t)model->centre[borda[at]] * model->items + at;
+// Lists the items by centre label, and within a label from those nearest to moving up to those
+// nearest to moving down. Good rankings differ mostly by where they cut this order.
+static void line_up(const doll_model *model, int64_t *keys, int32_t *order) {
+    const size_t items = (size_t)model->items;
+    for (size_t item = 0; item < items; item++) {
+        const size_t label = (size_t)model->centre[item];
+        const double beyond = (double)model->widest_row / model->labels;
+        const double up = label > 0 ? model->field[(label - 1) * items + item] : beyond;
+        const double down =
+            label + 1 < (size_t)model->labels ? model->field[(label + 1) * items + item] : beyond;
+        const double lean = (up - down) / (fabs(up) + fabs(down) + 1);
+        keys[item] = (int64_t)(((double)label + lean / 2) * KEY_SCALE);
+    }
     rp_sort_by_key(keys, model->items, order);
+}
+
+// The same, but by Borda score within a label, which does not depend on the centre's cuts.
+static bool line_up_by_borda(const doll_model *model, int64_t *keys, int32_t *order) {
+    if (!rp_borda_order(model->problem, order))
+        return false;
+    for (int32_t at = 0; at < model->items; at++)
+        keys[order[at]] = (int64_t)model->centre[order[at]] * model->items + at;
+    rp_sort_by_key(keys, model->items, order);
+    return true;
+}
+
+// Visits the line in a low-discrepancy order, so that each doll is a miniature of the whole.
+static void spread(const doll_model *model, const int32_t *line, double phase, int64_t *keys,
+                   int32_t *sequence) {
     for (int32_t at = 0; at < model->items; at++) {
         const double turn = GOLDEN * at + phase;
-        keys[order[at]] = (int64_t)((turn - (double)(int64_t)turn) * KEY_SCALE);
+        keys[line[at]] = (int64_t)((turn - (double)(int64_t)turn) * KEY_SCALE);
     }
+    rp_sort_by_key(keys, model->items, sequence);
 }
 
 // Light items join first. With `in_buckets`, the centre's buckets take turns in proportion.
@@ -46,8 +70,8 @@ static void describe(const doll_model *model, int32_t item, double scale, int16_
     for (int32_t other = 0; other < model->items; other++, features += FEATURES) {
         const int32_t label = model->centre[other];
         const double ahead = scale * (double)lead[other], behind = scale * (double)trail[other];
-        features[0] = (int16_t)(ahead / 4);
-        features[1] = (int16_t)(behind / 4);
+        features[0] = (int16_t)(ahead / 6);
+        features[1] = (int16_t)(behind / 6);
         features[2] = (int16_t)(label == own - 1 ? -behind : 0);
         features[3] = (int16_t)(label == own + 1 ? -ahead : 0);
         if (label == own) {
@@ -57,33 +81,50 @@ static void describe(const doll_model *model, int32_t item, double scale, int16_
     }
 }
 
-static int32_t dot(const int16_t *left, const int16_t *right, size_t length) {
-    int32_t sum = 0;
-    for (size_t at = 0; at < length; at++)
-        sum += left[at] * right[at];
-    return sum;
+RP_INLINE void products(const int16_t *features, size_t items, double *gram) {
+    const size_t length = items * FEATURES;
+    for (size_t i = 0; i < items; i++)
+        for (size_t j = 0; j <= i; j++) {
+            int32_t sum = 0;
+            for (size_t at = 0; at < length; at++)
+                sum += features[i * length + at] * features[j * length + at];
+            gram[i * items + j] = gram[j * items + i] = sum;
+        }
 }
 
-// The items' inner products after the mean is taken off. Sharing a bucket counts for much.
-static void likeness(const doll_model *model, int16_t *features, double *gram, double *means) {
-    const size_t items = (size_t)model->items, length = items * FEATURES;
+RP_SIMD_PATHS(products, void, (const int16_t *features, size_t items, double *gram),
+              products(features, items, gram));
+
+// How alike two places in the line are, by what their items do and by how near they stand, after
+// the mean is taken off.
+static void likeness(const doll_model *model, rp_arena *arena, const int32_t *line, double reach,
+                     double *gram) {
+    const size_t items = (size_t)model->items;
+    int16_t *features = rp_take_raw(arena, items * items, FEATURES * sizeof *features);
+    double *means = rp_take(arena, items, sizeof *means);
+    double *nearness = rp_take(arena, items, sizeof *nearness);
+    if (arena->failed)
+        return;
     int64_t largest = 1;
     for (size_t at = 0; at < items * items; at++)
         largest = rp_max(largest, rp_max(model->problem->lead[at], -model->problem->lead[at]));
-    double norm = 0, mean = 0;
-    for (size_t i = 0; i < items; i++) {
-        describe(model, (int32_t)i, LOUDEST / (double)largest, features + i * length);
-        for (size_t j = 0; j <= i; j++)
-            gram[i * items + j] = gram[j * items + i] =
-                dot(features + i * length, features + j * length, length);
-        norm += gram[i * items + i] / (double)items;
-    }
     for (size_t i = 0; i < items; i++)
+        describe(model, line[i], LOUDEST / (double)largest, features + i * items * FEATURES);
+    products_paths[model->problem->simd](features, items, gram);
+    double norm = 1, mean = 0;
+    for (size_t i = 0; i < items; i++)
+        norm += gram[i * items + i] / (double)items;
+    for (size_t apart = 0; apart < items; apart++)
+        nearness[apart] = 2 * norm * exp(-(double)apart * model->labels / ((double)items * reach));
+    for (size_t i = 0; i < items; i++) {
         for (size_t j = 0; j < items; j++) {
-            gram[i * items + j] += 1.5 * norm * (model->centre[i] == model->centre[j]);
-            means[i] += gram[i * items + j] / (double)items;
-            mean += gram[i * items + j] / (double)(items * items);
+            const bool together = model->centre[line[i]] == model->centre[line[j]];
+            means[i] += gram[i * items + j] +=
+                nearness[i < j ? j - i : i - j] + norm / 4 * together;
         }
+        means[i] /= (double)items;
+        mean += means[i] / (double)items;
+    }
     for (size_t i = 0; i < items; i++)
         for (size_t j = 0; j < items; j++)
             gram[i * items + j] += mean - means[i] - means[j];
@@ -91,20 +132,19 @@ static void likeness(const doll_model *model, int16_t *features, double *gram, d
 
 // Herding from both ends: each next item best cancels the drift of those before it, so that every
 // doll, and every set of labelled items, acts on the rest as the whole does.
-static void balance(const doll_model *model, rp_arena *arena, double phase, int32_t *sequence) {
+static void balance(const doll_model *model, rp_arena *arena, const doll_recipe *recipe,
+                    const int32_t *line, int32_t *sequence) {
     const size_t items = (size_t)model->items;
-    int16_t *features = rp_take_raw(arena, items * items, FEATURES * sizeof *features);
     double *gram = rp_take_raw(arena, items * items, sizeof *gram);
-    double *means = rp_take(arena, items, sizeof *means);
     double *drifts = rp_take(arena, 2 * items, sizeof *drifts);
+    likeness(model, arena, line, recipe->reach, gram);
     if (arena->failed)
         return;
-    likeness(model, features, gram, means);
     for (size_t step = 0; step < items; step++) {
         double *drift = drifts + step % 2 * items, least = INFINITY;
         size_t chosen = 0;
         for (size_t item = 0; item < items; item++) {
-            const double after = 2 * drift[item] + phase * gram[item * items + item];
+            const double after = 2 * drift[item] + recipe->phase * gram[item * items + item];
             if (after < least) {
                 least = after;
                 chosen = item;
@@ -113,7 +153,7 @@ static void balance(const doll_model *model, rp_arena *arena, double phase, int3
         for (size_t item = 0; item < items; item++)
             drift[item] += gram[chosen * items + item];
         drifts[chosen] = drifts[items + chosen] = INFINITY;
-        sequence[step % 2 ? step / 2 : items - 1 - step / 2] = (int32_t)chosen;
+        sequence[step % 2 ? step / 2 : items - 1 - step / 2] = line[chosen];
     }
 }
 
@@ -123,12 +163,14 @@ bool rp_make_sequence(const doll_model *model, const doll_recipe *recipe, int32_
     int64_t *keys = rp_take_raw(&arena, items, sizeof *keys);
     int32_t *order = rp_take_raw(&arena, items, sizeof *order);
     int32_t *counts = rp_take(&arena, 2 * (size_t)model->labels, sizeof *counts);
-    arena.failed = arena.failed || !rp_borda_order(model->problem, sequence);
+    if (!arena.failed && recipe->by_borda)
+        arena.failed = !line_up_by_borda(model, keys, order);
+    else if (!arena.failed)
+        line_up(model, keys, order);
     if (!arena.failed && recipe->sequence == BY_BALANCE) {
-        balance(model, &arena, recipe->phase, sequence);
+        balance(model, &arena, recipe, order, sequence);
     } else if (!arena.failed) {
-        spread_by_rank(model, sequence, recipe->phase, keys, order);
-        rp_sort_by_key(keys, model->items, sequence);
+        spread(model, order, recipe->phase, keys, sequence);
         if (recipe->sequence != BY_RANK)
             sort_by_stake(model, recipe->sequence == BY_STAKE_IN_BUCKET, keys, sequence, order,
                           counts);

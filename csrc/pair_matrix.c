@@ -111,6 +111,8 @@ int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const 
     const int64_t weight_room = INT32_MAX / largest;
     for (int64_t judge = 0; judge < ballots->judges; judge++) {
         const int64_t start = ballots->starts[judge], length = ballots->starts[judge + 1] - start;
+        if (weights[judge] == 0)
+            continue;
         if (length < LANES || length * 4 < items || weights[judge] > weight_room) {
             scatter(ballots, judge, weights[judge], own_score, matrix);
             continue;

@@ -9,8 +9,8 @@ enum { RP_SUBSETS_MAX_ITEMS = 20 };
 
 void rp_bb(rp_search *search);
 
-// Also returns, without a proof, if the next doll would take it past `memory` bytes.
-void rp_dolls(rp_search *search, uint64_t seed, int64_t memory);
+// Returns 0, with at most an incumbent, if its tables would not fit in `memory` bytes.
+int32_t rp_dolls(rp_search *search, uint64_t seed, int64_t memory);
 
 // Honours the bucket count, pair rules and size rules.
 void rp_subsets(rp_search *search);

@@ -10,9 +10,9 @@ def bb(search: Search) -> None:
     search._call(lib.rp_bb)
 
 
-def dolls(search: Search, seed: int, memory: int) -> None:
-    """Also returns, without a proof, if it would need more than `memory` bytes."""
-    search._call(lib.rp_dolls, seed % 2**64, max(1, min(memory, 2**62)))
+def dolls(search: Search, seed: int, memory: int) -> bool:
+    """False, with at most an incumbent, if its tables would not fit in `memory` bytes."""
+    return bool(search._call(lib.rp_dolls, seed % 2**64, max(1, min(memory, 2**62))))
 
 
 def subsets(search: Search) -> None:

@@ -5,7 +5,11 @@ from rankplat.kernels import exact
 
 
 def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None:
-    exact.dolls(context.search, context.seed, options["memory"] * 10**6)
+    if not exact.dolls(context.search, context.seed, options["memory"] * 10**6):
+        raise rp.InputError(
+            f"dolls needs more than {options['memory']:,} MB for {len(problem):,} items in up to "
+            f"{problem.max_buckets:,} buckets; raise its option memory, or use auto"
+        )
 
 
 @rp.hookimpl
