@@ -11,6 +11,7 @@ Method = Callable[[int | None], bool]
 
 _FEW_BUCKETS = 8
 _SOME_BUCKETS = 14
+_ITEMS_FOR_SUBSETS_ALONE = 16
 _FEW_ITEMS = 64
 _MANY_ITEMS = 500
 _FIRST_TURN = 10**7
@@ -48,6 +49,8 @@ def _methods(problem: rp.Problem, context: rp.Context) -> list[Method]:
         context.run("ils", work=1000 * items**2)
         return [dolls if buckets <= _FEW_BUCKETS else bb]
     linear = problem.constraint_kinds <= _LINEAR
+    if linear and items <= _ITEMS_FOR_SUBSETS_ALONE:
+        return [subsets]
     methods: list[Method] = []
     if linear and items <= exact.SUBSETS_MAX_ITEMS:
         methods.append(subsets)
