@@ -44,8 +44,11 @@ static int32_t copy_quoted(splitter *s, uint8_t *word) {
     for (;; at++) {
         if (at == s->size)
             return UNCLOSED;
-        if (s->text[at] == '"' && byte_at(s, ++at) != '"')
-            break;
+        if (s->text[at] == '"') {
+            at++;
+            if (byte_at(s, at) != '"')
+                break;
+        }
         breaks += s->text[at] == '\n';
         word[length++] = s->text[at];
     }
@@ -102,8 +105,8 @@ static int32_t number_word(splitter *s, const uint8_t *word, int32_t length) {
         return 0;
     uint64_t mixed = s->seed;
     for (int32_t at = 0; at < length; at++)
-        mixed = ((mixed ^ word[at]) * UINT64_C(0x9E3779B97F4A7C15)) ^ (mixed >> 29);
-    const uint32_t hash = (uint32_t)(mixed >> 32);
+        mixed = ((mixed ^ word[at]) * UINT64_C(0x9E3779B97F4A7C15)) ^ (mixed >> 29U);
+    const uint32_t hash = (uint32_t)(mixed >> 32U);
     int32_t *bounds = s->out->bounds;
     uint32_t at = hash & s->mask;
     for (; s->slots[at].word; at = (at + 1) & s->mask) {
@@ -122,7 +125,8 @@ static int32_t number_word(splitter *s, const uint8_t *word, int32_t length) {
 static int32_t split_row(splitter *s) {
     rp_cells *out = s->out;
     const int32_t line = s->line;
-    int32_t cell = out->starts[out->rows], any_word = 0;
+    int32_t cell = out->starts[out->rows];
+    bool any_word = false;
     for (uint8_t end = 0; end != '\n'; cell++) {
         s->at = past_padding(s, s->at);
         uint8_t *word = out->words + out->bounds[out->word_count];
@@ -139,7 +143,7 @@ static int32_t split_row(splitter *s) {
         end = byte_at(s, s->at++);
         out->cells[cell] = number;
         out->ends[cell] = end;
-        any_word |= number;
+        any_word = any_word || number > 0;
     }
     s->line++;
     if (any_word) {

@@ -35,6 +35,13 @@ class Words:
         spans = zip(self._bounds[words].tolist(), self._bounds[words + 1].tolist(), strict=True)
         return [self._spelling[start:end].decode(errors="replace") for start, end in spans]
 
+    def as_lines(self, chosen: NDArray[np.bool_]) -> bytes:
+        """The chosen words, one on each line, with spaces for their own line breaks."""
+        lengths = np.diff(self._bounds)
+        flat = np.frombuffer(self._spelling.replace(b"\n", b" "), np.uint8)
+        ends = np.cumsum(lengths[chosen])
+        return np.insert(flat[np.repeat(chosen, lengths)], ends, ord("\n")).tobytes()
+
     def spelled(self, spellings: Collection[str]) -> list[int]:
         """The words that are among these lower-case spellings, in any case."""
         initials = np.zeros(256, np.bool_)

@@ -91,7 +91,7 @@ def _align_row_names(table: Table, header_length: int) -> None:
     if header_length == table.width - 1 and table.lengths.min() == table.width:
         names = table.cells[:, 0]
         textual = (table.kinds[names] == TEXT).any()
-        if table.cells[:, -1].any() and (textual or counts_up(table, 0)):
+        if table.cells[:, -1].any() and (textual or (counts_up(table, 0) and table.height > 2)):
             table.header_rows = [["", *row[:-1]] for row in table.header_rows]
 
 
@@ -263,9 +263,14 @@ def column_names(table: Table, columns: Sequence[int]) -> list[str]:
         if "" in titles:
             raise InputError(f"{table.named(columns[titles.index('')])} has no name in the header")
         raise InputError(f"two columns are named {brief(repeated(titles) or '')}")
-    if len(rows) == 1:
-        return usable[0]
-    names = usable[-1] if is_survey(table) or _are_codes(usable[0]) else usable[0]
-    question = names[0].rpartition(" - ")[0] + " - "
-    shared = all(name.startswith(question) for name in names)
-    return [name.removeprefix(question) for name in names] if shared else names
+    explained = is_survey(table) or _are_codes(usable[0])
+    return _without_question(usable[-1 if explained else 0], len(rows) > 1)
+
+
+def _without_question(names: list[str], survey: bool) -> list[str]:
+    """Qualtrics writes "Question - item", and Google Forms "Question [item]"."""
+    for opening, closing in [(" [", "]"), (" - ", "")][: 1 + survey]:
+        question = names[0].rpartition(opening)[0] + opening
+        if len(names) > 1 and all(n.startswith(question) and n.endswith(closing) for n in names):
+            return [name.removeprefix(question).removesuffix(closing) for name in names]
+    return names

@@ -116,6 +116,8 @@ def table_votes(table: Table, layout: Layout, *, checking: bool) -> Votes:
     columns = [column for column in chosen_columns(table, layout) if column not in extra]
     if not columns:
         raise InputError("has no column left for the rankings")
+    if layout.cells != "items" and table.titles:
+        table.number_ordinals(columns)
     numbers = layout.cells in ("ranks", "scores")
     if chosen := long_columns(table, columns, layout):
         votes = read_long(table, chosen, extra, layout)

@@ -34,8 +34,7 @@ def long_columns(table: Table, columns: list[int], layout: Layout) -> list[int]:
     if any(roles.count(role) != 1 for role in (judge, "item", value)):
         return []
     chosen = [columns[roles.index(role)] for role in (judge, "item", value)]
-    judges = table.cells[:, chosen[0]]
-    return chosen if np.bincount(judges).max() > 1 else []
+    return chosen if judge == "judge" or np.bincount(table.cells[:, chosen[0]]).max() > 1 else []
 
 
 def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layout) -> Votes:

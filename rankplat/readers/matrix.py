@@ -12,6 +12,7 @@ from rankplat.readers.table import Table, brief, repeated
 from rankplat.readers.votes import Votes, starts_of
 from rankplat.text import counted
 
+_GAPLESS, _COUNTED, _UNTIED = 1, 2, 3
 _LABEL_ROLES = ("id", "judge", "item", "note")
 
 
@@ -126,10 +127,14 @@ def _without_bookkeeping(
     roles = {at: table.role(at) for at in numeric if table.title(at) or at == numeric[0]}
     titled = {at for at, role in roles.items() if role in (*_LABEL_ROLES, "weight")}
     aside = {at for at in titled if vocabulary.is_never_item(table.title(at))}
-    if titled - aside and not scale.proper(without(aside)).all():
+    fit = _ranking_fit(without(aside)) if titled - aside else _UNTIED
+    if fit < _UNTIED:
         explained = len(titled) < len(numeric) and scale.gapless(without(titled)).all()
         for at in sorted(titled - aside):
-            if explained or (roles[at] != "weight" and counts_up(table, at)):
+            numbering = roles[at] != "weight" and counts_up(table, at)
+            if fit == _COUNTED and explained and not numbering:
+                raise _not_an_item(table, at)
+            if explained or numbering:
                 aside.add(at)
             elif not scale.gapless(without(aside)).all():
                 raise _not_an_item(table, at)
@@ -137,7 +142,7 @@ def _without_bookkeeping(
     if not kept:
         raise InputError("has no column of ranks")
     table.notes += [f"{table.named(at)} is an item" for at in sorted(titled - aside)]
-    if table.height > 3 and len(kept) > 2 and layout.judges != "columns":
+    if len(kept) > 2 and layout.judges != "columns":
         _check_edges(table, kept, without(aside))
     return kept, with_titled_weights(table, extra, sorted(aside))
 
@@ -145,6 +150,8 @@ def _without_bookkeeping(
 def _check_edges(table: Table, columns: list[int], values: Floats) -> None:
     """Refuses an outer column that numbers the rows, or alone keeps them from being orders."""
     for column, others in (columns[0], values[:, 1:]), (columns[-1], values[:, :-1]):
+        if table.height <= 3 and table.title(column).lower() not in ("n", "w", "wt"):
+            continue
         strict = (np.sort(others, axis=1) == np.arange(1, len(columns))).all()
         numbering = counts_up(table, column) and not scale.proper(others.T).all()
         if (strict or numbering) and not scale.proper(values).all():
@@ -182,16 +189,28 @@ def _orientation(table: Table, label: int | None, numeric: list[int], values: Fl
         return said["judge"]
     if len(numeric) == 1:
         return "columns"
-    by_row = scale.proper(values).all()
-    by_column = table.height > 1 and scale.proper(values.T[:20]).all()
+    by_row, by_column = _ranking_fit(values), _ranking_fit(values.T[:20]) * (table.height > 1)
     if said.get("item") == "rows":
-        if not by_row or scale.gapless(values.T[:20]).all():
+        if by_row < _COUNTED or by_column:
             return "columns"
-    elif by_row or not by_column or said.get("item") == "columns":
+    elif (
+        said.get("item") == "columns"
+        or by_column < _COUNTED
+        or by_row > by_column
+        or (by_row == by_column and table.role(label) == "id" and table.title(label))
+    ):
         return "rows"
-    elif table.height > 3 or not scale.gapless(values).all():
+    elif not by_row or (by_column > by_row and table.height > 3):
         return "columns"
     raise InputError("either the rows or the columns may be the judges; say which with --judges")
+
+
+def _ranking_fit(values: Floats) -> int:
+    """How much the rows look like rankings. The more ties, the likelier it is by chance."""
+    if not scale.proper(values).all():
+        return _GAPLESS if scale.gapless(values).all() else 0
+    tied = (np.diff(np.sort(values[: scale.SAMPLE], axis=1), axis=1) == 0).any()
+    return _COUNTED if tied else _UNTIED
 
 
 def _check_first_row(table: Table, values: Floats) -> None:
@@ -222,6 +241,7 @@ def _check_meaning(
     items = table.height if in_columns else sum(map(bool, table.census()[1])) if chosen else 0
     advice = ", or else --columns, --weights, --missing, --judges columns or --long"
     scale.check_ranks(table, numeric, values, items or len(numeric), advice)
+    scale.check_not_ratings(values.T if in_columns else values)
 
 
 def _are_places(titles: list[str]) -> bool:

@@ -12,6 +12,8 @@ from rankplat.readers.table import VAGUE, Table, listed
 from rankplat.readers.votes import Votes, numbered, starts_of
 
 _SAMPLE = 200
+_USUAL_REPEATS = 0.15
+_LABEL_ROLES = "id", "judge", "note", "rank"
 
 
 def read_orderings(table: Table, columns: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
@@ -33,6 +35,8 @@ def read_orderings(table: Table, columns: list[int], extra: JudgeColumns, layout
     if judges == "columns":
         extra.require_rows()
         cells = cells.T
+    elif table.titles and not places and layout.cells is None:
+        _check_titles(table, kept, cells)
     named = (table.kinds >= VAGUE)[cells]
     note_gaps(table, cells[~named])
     items, entries = numbered(table.words, cells[named])
@@ -43,6 +47,19 @@ def read_orderings(table: Table, columns: list[int], extra: JudgeColumns, layout
     if judges == "rows" and columns[0] not in kept:
         votes.names = table.cells[:, columns[0]]
     return votes
+
+
+def _check_titles(table: Table, columns: list[int], cells: Int32s) -> None:
+    """Titles that are not places may be the items, or may run from worst to best."""
+    if repeat_share(table, cells) > _USUAL_REPEATS:
+        raise InputError(
+            "the rows repeat their words, as ratings such as 'good' do; write those as numbers, "
+            "or use --cells items if the words are the items"
+        )
+    if {"worst", "least", "last", "loser"} & {*table.title(columns[0]).lower().split()}:
+        raise InputError(
+            f"{table.named(columns[0])} comes first; list the columns best first with --columns"
+        )
 
 
 def note_gaps(table: Table, gaps: Int32s) -> None:
@@ -86,29 +103,39 @@ def lone_columns(table: Table, columns: list[int]) -> list[int]:
 def _without_labels(table: Table, columns: list[int], layout: Layout) -> list[int]:
     texts, numbers = table.census()
     lone = lone_columns(table, columns)
-    labels = set()
+    kept = []
     for at in columns:
         numeric = numbers[at] > texts[at]
-        if table.role(at) in ("id", "judge", "note", "rank") and (at in lone or numeric):
-            if table.title(at) or at == columns[0]:
-                labels.add(at)
-        elif numeric and any(texts):
-            if not counts_up(table, at):
-                raise InputError(
-                    f"{table.named(at)} has numbers among names; name it with --weights, pick "
-                    "the others with --columns, or give a long table's columns with --long"
-                )
-            labels.add(at)
-        elif at in lone and len(lone) < len(columns) and layout.judges != "columns":
-            distinct = len(set(table.cells[:, at].tolist()))
-            if at == columns[0] and distinct == table.height > 2:
-                labels.add(at)
-            elif table.titles or (at == columns[0] and distinct == table.height > 1):
-                raise InputError(
-                    f"{table.named(at)} shares no name with the other columns; "
-                    "name those that hold the rankings with --columns"
-                )
-    return [column for column in columns if column not in labels]
+        titled = table.role(at) in _LABEL_ROLES and (table.title(at) or at == columns[0])
+        if titled and (at in lone or numeric):
+            continue
+        if numeric and any(texts):
+            if counts_up(table, at):
+                continue
+            raise InputError(
+                f"{table.named(at)} has numbers among names; name it with --weights, pick "
+                "the others with --columns, or give a long table's columns with --long"
+            )
+        if at not in lone or layout.judges == "columns" or not _is_label(table, at, columns, lone):
+            kept.append(at)
+    return kept
+
+
+def _is_label(table: Table, column: int, columns: list[int], lone: list[int]) -> bool:
+    """For a column that shares no name with the others, as labels and unanimous places do."""
+    mixed = len(lone) < len(columns)
+    if not mixed and not repeat_share(table, table.block(columns[1:]).T):
+        return False
+    distinct = np.count_nonzero(np.bincount(table.cells[:, column])[1:])
+    if column == columns[0] and distinct == table.height > 2:
+        return True
+    varied = distinct > 1 and (column == columns[0] or distinct * 2 > table.height)
+    if varied or (mixed and table.titles):
+        raise InputError(
+            f"{table.named(column)} shares no name with the other columns; "
+            "name those that hold the rankings with --columns, or a long table's with --long"
+        )
+    return False
 
 
 def repeat_share(table: Table, cells: Int32s) -> float:

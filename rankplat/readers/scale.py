@@ -10,6 +10,7 @@ from rankplat.readers.table import Table
 MEANING = {"ranks": "cells are ranks, smallest best", "scores": "cells are scores, largest best"}
 _ASK = "use --cells ranks (smallest is best) or --cells scores (largest is best)"
 SAMPLE = 200
+_FIRST_JUDGES = 40
 
 
 def proper(values: Floats) -> NDArray[np.bool_]:
@@ -46,6 +47,14 @@ def check_ranks(table: Table, columns: list[int], values: Floats, items: int, ad
         )
     if (known == 0).any():
         _check_zeros(table, columns, values)
+
+
+def check_not_ratings(values: Floats) -> None:
+    """Refuses rows that mostly tie items and also skip numbers, as ratings do."""
+    sample = values[:_FIRST_JUDGES]
+    tied = (np.diff(np.sort(sample, axis=1), axis=1) == 0).any(axis=1)
+    if tied.any() and (tied & ~gapless(sample)).sum() * 2 > len(sample):
+        raise InputError(f"the numbers look more like ratings than ranks; {_ASK}")
 
 
 def _check_zeros(table: Table, columns: list[int], values: Floats) -> None:

@@ -13,9 +13,11 @@ _SAMPLE_LINES = 60
 
 
 def without_wrapping(text: bytes) -> tuple[bytes, str | None]:
-    """Blanks a code fence and Excel's `sep=` line, and returns the separator that it states."""
+    """Blanks Markdown's rules, comments and Excel's `sep=` line, whose separator it returns."""
     if text.startswith(b"```"):
         text = re.sub(rb"(?m)^```.*", b"", text)
+    if text.startswith(b"|"):
+        text = re.sub(rb"(?m)^\|[ :]*---[-|: ]*$", b"", text)
     if text.startswith((b"sep=", b'"sep=')):
         line, end, rest = text.partition(b"\n")
         return end + rest, line.strip(b'"')[4:5].decode("ascii", "ignore") or None
@@ -35,7 +37,8 @@ def without_comments(text: bytes) -> bytes:
 def find_separator(text: bytes) -> str:
     lines = _sample(text)
     if _is_typed(lines):
-        return ":" if all(map(_has_prefix, lines[-20:])) else WHOLE_LINES
+        beside = (mark for mark in ":\t;," if all(_sets_off(mark, line) for line in lines[-20:]))
+        return next(beside, WHOLE_LINES)
     spaced = sum(map(_has_lone_number, lines[-5:])) * 2 > len(lines[-5:])
     counts = {mark: sum(mark in line for line in lines) for mark in "\t;,|"}
     if counts[","] and (spaced or counts["\t"] or counts[";"]):
@@ -65,13 +68,16 @@ def _is_typed(lines: list[str]) -> bool:
     tabular = [mark for mark in "\t;," if sum(mark in line for line in lines) * 2 > len(lines)]
     if tabular:
         return lines[0] in typed and all(line in typed for line in lines if tabular[0] in line)
-    return len(typed) * 2 >= len(lines) or not any(" " in line for line in {*lines} - {*typed})
+    return len(typed) * 2 >= len(lines) or not _has_lone_number(lines[-1])
 
 
-def _has_prefix(line: str) -> bool:
-    """As in `3: a > b` or `Ann: a > b`, but not `chr1:5 > chr2:7`."""
-    prefix, colon, rest = line.partition(":")
-    return bool(colon) and ":" not in rest and not {">", "="} & set(prefix)
+def _sets_off(mark: str, line: str) -> bool:
+    """As in `3: a > b`, `Ann: a > b` and `a > b,3`, but not `chr1:5 > chr2:7` or `Li, Bo > Al`."""
+    parts = line.split(mark)
+    if len(parts) != 2:
+        return False
+    labelled = mark in ":\t" and not {">", "="} & {*parts[0]}
+    return labelled or any(part.strip().isdecimal() for part in parts)
 
 
 def _has_lone_number(line: str) -> bool:

@@ -20,6 +20,7 @@ from rankplat.text import counted, suggest
 
 #: The kinds of word. VAGUE is a gap among numbers, and a name elsewhere.
 BLANK, MISSING, VAGUE, TEXT, NUMBER = range(5)
+_ORDINAL_ROWS = 100
 
 
 class Table:
@@ -104,6 +105,16 @@ class Table:
                 f"if it marks a gap, name it with --missing{header}"
             )
         return np.where(self.kinds == NUMBER, self.words.values, np.nan)[cells]
+
+    def number_ordinals(self, columns: Sequence[int]) -> None:
+        """Forms fill a grid with "1st" or "Second choice". Those are ranks, not items."""
+        sample = self.cells[:_ORDINAL_ROWS, columns]
+        seen = self.words.texts(sample[self.kinds[sample] == TEXT][:_ORDINAL_ROWS])
+        if any(map(vocabulary.is_ordinal, seen)):
+            words = np.flatnonzero(self.kinds == TEXT)
+            for word, text in zip(words, self.words.texts(words), strict=True):
+                if vocabulary.is_ordinal(text):
+                    self.words.values[word], self.kinds[word] = vocabulary.place(text), NUMBER
 
     def require(self, column: int, present: NDArray[np.bool_], what: str) -> None:
         if not present.all():

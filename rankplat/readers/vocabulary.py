@@ -76,6 +76,13 @@ def place(title: str) -> int | None:
     return next((_ORDINALS.index(word) + 1 for word in words if word in _ORDINALS), None)
 
 
+def is_ordinal(text: str) -> bool:
+    """As "2nd" and "Second choice" are, but not "Second Avenue"."""
+    first, *rest = text.lower().split() or [""]
+    counts = first in _ORDINALS or (first[:-2].isdecimal() and place(first) is not None)
+    return counts and rest in ([], ["choice"], ["place"], ["preference"]) and len(first) < 9
+
+
 def unescaped(name: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running a name as a formula."""
     return name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name

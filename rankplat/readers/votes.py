@@ -1,6 +1,7 @@
 """What every format is read into, on its way to a Profile."""
 
 import os
+import re
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -79,13 +80,18 @@ def check_names(items: list[str]) -> None:
     """Refuses names that are probably slips, each of which would silently become an item."""
     check_item_count(len(items))
     spellings = check_spelling(items, "--cells items if they are two items")
-    for name in items:
-        for mark in ",;|:<>=~":
-            if mark in name and name.rpartition(mark)[2].strip(" {}[]()").casefold() in spellings:
-                raise InputError(
-                    f"{brief(name)} looks like more than one name; write rankings as a > b = c, "
-                    "give --separator, or use --cells items if it is one item"
-                )
+    for name in filter(_is_punctuated, items):
+        parts = {part.strip().casefold() for part in re.split(r"[,;|:<>=~*\t]", name)}
+        compound = len(parts) > 1 and not parts.isdisjoint(spellings)
+        if compound or re.search(r"^[{\[]|[}\u227b]|^[<>=~\u2192]$|\* *\d+$", name):
+            raise InputError(
+                f"{brief(name)} does not look like one name; write rankings as 3: a > b = c, "
+                "give --separator, or use --cells items if it is one item"
+            )
+
+
+def _is_punctuated(name: str) -> bool:
+    return not name.replace(" ", "").isalnum()
 
 
 def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
@@ -138,6 +144,6 @@ def gathered(starts: Indices, rows: Indices) -> tuple[Indices, Indices]:
     """For these rows of a ragged array: their new starts, and where their elements were."""
     lengths = starts[rows + 1] - starts[rows]
     new_starts = starts_of(lengths)
-    return new_starts, np.arange(new_starts[-1]) + np.repeat(
-        starts[rows] - new_starts[:-1], lengths
-    )
+    places = np.repeat((starts[rows] - new_starts[:-1]).astype(np.int32), lengths)
+    places += np.arange(places.size, dtype=np.int32)
+    return new_starts, places

@@ -1,0 +1,87 @@
+"""Random rankings, saved in each layout, come back the same or are refused."""
+
+import numpy as np
+import pytest
+
+import rankplat as rp
+from support.ballots import typed
+
+TRIALS = 60
+FRUIT = ["apple", "fig", "sour cherry", "kiwi", "lime", "pear", "plum", "quince"]
+PEOPLE = ["Ann", "Bob", "Cy", "Dee", "Eve", "Flo", "Gus", "Hal", "Ida"]
+
+
+def random_orders(rng, whole):
+    items = FRUIT[: rng.integers(2, 9)]
+    noise = rng.choice([0.3, 2, 50])
+    orders = []
+    for _ in range(rng.integers(2, 10)):
+        order = np.argsort(np.arange(len(items)) + rng.normal(0, noise, len(items)))
+        orders.append([items[at] for at in order[: None if whole else rng.integers(2, 9)]])
+    return items, orders
+
+
+def rank_rows(items, orders):
+    return [[order.index(item) + 1 if item in order else "" for item in items] for order in orders]
+
+
+def labelled(rows, names):
+    return [[name, *row] for name, row in zip(names, rows, strict=False)]
+
+
+def padded(rows):
+    return [row + [""] * (max(map(len, rows)) - len(row)) for row in rows]
+
+
+def transposed(rows):
+    return list(map(list, zip(*padded(rows), strict=True)))
+
+
+def places(orders):
+    return [f"choice {place + 1}" for place in range(max(map(len, orders)))]
+
+
+LAYOUTS = {
+    "matrix": lambda items, orders: [items, *rank_rows(items, orders)],
+    "named judges": lambda items, orders: [
+        ["", *items],
+        *labelled(rank_rows(items, orders), PEOPLE),
+    ],
+    "numbered judges": lambda items, orders: [
+        ["voter", *items],
+        *labelled(rank_rows(items, orders), range(1, 99)),
+    ],
+    "items in rows": lambda items, orders: [
+        ["", *PEOPLE[: len(orders)]],
+        *labelled(transposed(rank_rows(items, orders)), items),
+    ],
+    "bare names": lambda _, orders: orders,
+    "titled names": lambda _, orders: [places(orders), *orders],
+    "labelled names": lambda _, orders: labelled(orders, PEOPLE),
+    "names in columns": lambda _, orders: transposed(labelled(orders, PEOPLE)),
+    "typed": lambda _, orders: [[" > ".join(order)] for order in orders],
+    "long": lambda _, orders: [
+        ["judge", "item", "rank"],
+        *(
+            [judge, item, order.index(item) + 1]
+            for judge, order in enumerate(orders)
+            for item in order
+        ),
+    ],
+}
+
+
+@pytest.mark.parametrize("whole", [True, False])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_same_or_refused(read, layout, whole):
+    rng, refusals, misread = np.random.default_rng(3), 0, []
+    for trial in range(TRIALS):
+        items, orders = random_orders(rng, whole)
+        text = "\n".join(",".join(map(str, row)) for row in LAYOUTS[layout](items, orders))
+        try:
+            if typed(read(text, f"{trial}.csv")) != list(map(">".join, orders)):
+                misread.append(text)
+        except rp.InputError:
+            refusals += 1
+    assert not misread
+    assert refusals < TRIALS / 2
