@@ -91,11 +91,6 @@ static place cheapest(const rp_lineup *line, rp_window window, int32_t position,
     return best;
 }
 
-// Whether the place is in the item's own bucket, where `move` would take it for another.
-static bool stays(const rp_lineup *line, int32_t position, place to) {
-    return to.joins && to.end == position + 1;
-}
-
 // A scan jumps about in its rows, which is slow unless they are read into the cache in order first.
 static void fetch_rows(const rp_lineup *line, int32_t item) {
     const rp_problem *problem = line->stint->problem;
@@ -109,13 +104,14 @@ static void fetch_rows(const rp_lineup *line, int32_t item) {
 
 bool rp_lineup_relocate(rp_lineup *line, rp_window window, int32_t position, enum rp_drift drift) {
     const int64_t slack = drift == RP_DRIFT_DOWN, width = window.end - window.first;
-    const bool cold = width > 1200;
+    const bool cold = width > RP_MOST_CACHED_ITEMS;
     if (cold)
         fetch_rows(line, line->order[position]);
     const place best = line->margin ? cheapest_strict(line, window, position, slack)
                                     : cheapest(line, window, position, slack);
     line->stint->ticks += 12 + width * (line->margin ? 3 : 6) / (cold ? 3 : 4);
-    if (best.cost < (drift != RP_STAY) && !stays(line, position, best)) {
+    const bool already_there = best.joins && best.end == position + 1;
+    if (best.cost < (drift != RP_STAY) && !already_there) {
         move(line, position, best);
         line->cost += best.cost;
     }

@@ -8,6 +8,9 @@
 // Less work than this is done before a thread has started.
 enum { RP_TICKS_WORTH_A_THREAD = 400000 };
 
+// The matrices of more items come from main memory.
+enum { RP_MOST_CACHED_ITEMS = 1200 };
+
 typedef struct {
     rp_search *search;
     const rp_problem *problem;
@@ -40,9 +43,9 @@ RP_INLINE bool rp_tired(rp_stint *stint, int64_t ticks) {
     return stint->ticks >= stint->limit;
 }
 
-// The work of a vector loop over an item's two rows. Large matrices come from main memory.
+// The work of a vector loop over an item's two rows.
 RP_INLINE int64_t rp_row_ticks(int32_t items) {
-    return items > 1200 ? items * 3 / 4 : items / 4;
+    return items > RP_MOST_CACHED_ITEMS ? items * 3 / 4 : items / 4;
 }
 
 RP_INLINE int64_t rp_scoring_ticks(const rp_problem *problem) {

@@ -5,6 +5,7 @@ python tests/benchmarks/heuristics.py [--only PART ...] [--most-items N] [--seco
 
 import argparse
 import multiprocessing
+import os
 import resource
 import sys
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import rankplat as rp
+from rankplat.kernels.search import now
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.inputs import SHARED, expected_rows
@@ -28,9 +30,9 @@ def in_child(function, *arguments, seconds=None):
 
     Its first value says that it is ready, and starts the clock.
     """
-    spawning = multiprocessing.get_context("spawn")
-    receiver, sender = spawning.Pipe(duplex=False)
-    child = spawning.Process(target=send_all, args=(sender, function, *arguments))
+    forking = multiprocessing.get_context("fork")
+    receiver, sender = forking.Pipe(duplex=False)
+    child = forking.Process(target=send_all, args=(sender, function, *arguments))
     child.start()
     sender.close()
     try:
@@ -46,20 +48,21 @@ def send_all(sender, function, *arguments):
         sender.send(value)
 
 
-def run_bioconsert(path):
-    from corankco import BioConsert, Dataset, ScoringScheme
+def consensus(dataset):
+    from corankco import BioConsert, ScoringScheme
 
-    def consensus(dataset):
-        found = BioConsert().compute_consensus_rankings(dataset, ScoringScheme(KEMENY_SCHEME), True)
-        return found.consensus_rankings[0]
+    found = BioConsert().compute_consensus_rankings(dataset, ScoringScheme(KEMENY_SCHEME), True)
+    return found.consensus_rankings[0]
 
-    profile = rp.read(path)
+
+def run_bioconsert(profile):
+    from corankco import Dataset
+
     rankings = []
     for ranks, weight in zip(profile.ranks, profile.weights, strict=True):
         levels = np.unique(ranks[~np.isnan(ranks)])
         rankings += [[set(np.flatnonzero(ranks == at).tolist()) for at in levels]] * int(weight)
     dataset = Dataset.from_raw_list(rankings)
-    consensus(Dataset.from_raw_list([[{1}, {2}, {3}], [{2}, {1}]]))  # compiles it
     yield
     started = time.perf_counter()
     buckets = consensus(dataset)
@@ -71,25 +74,25 @@ def run_bioconsert(path):
 def time_to_reach(profile, cost, seed, seconds):
     """From the ballots, as BioConsert is timed. The search takes the cost for a bound and stops."""
     started = time.perf_counter()
-    result = rp.solve(
-        profile,
-        solver="ils",
-        seed=seed,
-        time_limit=seconds,
-        prepare=lambda context: context.report_bound(cost),
-    )
-    return time.perf_counter() - started if result.cost <= cost else np.inf
+    problem = rp.Problem.from_profile(profile)
+    context = rp.Context(problem, seed=seed, threads=os.cpu_count(), deadline=now() + seconds)
+    context.report_bound(cost)
+    context.run("ils")
+    return time.perf_counter() - started if context.best_cost <= cost else np.inf
 
 
 def bioconsert(arguments):
     """Seconds until ils is as good as BioConsert: the median of three seeds."""
+    from corankco import Dataset
+
+    consensus(Dataset.from_raw_list([[{1}, {2}, {3}], [{2}, {1}]]))  # compiles it, off the clock
     print(f"{'file':22}{'items':>6}{'its cost':>12}{'BioConsert':>12}{'ils':>9}{'ratio':>8}")
     profiles = {path: rp.read(path) for path in sorted(DATA.glob("preflib/*.[st]o[ci]"))}
     for path, profile in sorted(profiles.items(), key=lambda entry: len(entry[1].items)):
         if not 100 < len(profile.items) <= arguments.most_items:
             continue
         row = f"{path.name:22}{len(profile.items):6}"
-        answer = in_child(run_bioconsert, path, seconds=arguments.seconds)
+        answer = in_child(run_bioconsert, profile, seconds=arguments.seconds)
         if answer is None:
             print(f"{row}{'':12}{'unfinished':>12}", flush=True)
             continue

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from support.inputs import random_problem, random_profile
-from support.oracle import costs_of, optima
 
 import rankplat as rp
 from rankplat import kernels
 from rankplat.kernels import heuristics
+from support.inputs import random_problem, random_profile
+from support.oracle import costs_of, optima
 
 BRIEF = {"ils": {"effort": 0.1}, "quick": {"restarts": 40}, "decor": {"restarts": 3}}
 each_solver = pytest.mark.parametrize("solver", BRIEF)

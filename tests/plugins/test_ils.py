@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+
+import rankplat as rp
 from support.constraints import random_constraints
 from support.inputs import expected_rows, random_problem, shared
 from support.matrices import lolib_problem
 from support.oracle import optima
-
-import rankplat as rp
 
 RULES = {"buckets", "pairs", "counts", "sizes"}
 
