@@ -7,7 +7,7 @@
 // Nobody knows which search will be the last, so several may each fill the cap. Trimming then
 // shares it out.
 enum { CAPS_IN_ALL = 8, SUBPROBLEM_SHARE = 16 };
-enum { SMALL_TREE = 4000, LARGE_TREE = 4000000, HUGE_PAGE = 1 << 21 };
+enum { SMALL_TREE = 4000, LARGE_TREE = 4000000, HUGE_PAGE = 2 * 1024 * 1024 };
 
 // The array with room for `index`, or as it was if the trace has failed.
 static void *grown(rp_trace *trace, void *array, int32_t *room, int32_t index, size_t size,
@@ -79,8 +79,7 @@ static int32_t tally_under(rp_trace *trace, int32_t parent) {
         grown(trace, trace->under_node, &trace->under_node_room, parent, sizeof(int32_t), true);
     trace->under_tally =
         grown(trace, trace->under_tally, &trace->under_tally_room, next, sizeof(int32_t), true);
-    trace->tallies =
-        grown(trace, trace->tallies, &trace->tally_room, next, sizeof(rp_tally), false);
+    trace->tallies = grown(trace, trace->tallies, &trace->tally_room, next, sizeof(rp_tally), true);
     if (trace->failed)
         return -1;
     int32_t *id = parent >= 0 ? &trace->under_node[parent] : &trace->under_tally[row];
@@ -108,12 +107,12 @@ static int32_t tally(rp_trace *trace, int32_t parent, const rp_node *node, int64
     return id;
 }
 
-static void mark(rp_trace *trace, int32_t id, int64_t cost, bool found) {
+static void mark(rp_trace *trace, int32_t node, int64_t cost, bool found) {
     trace->marks =
         grown(trace, trace->marks, &trace->mark_room, trace->mark_count, sizeof(rp_mark), false);
     if (!trace->failed)
         trace->marks[trace->mark_count++] =
-            (rp_mark){rp_now(), trace->steps - 1, cost, stored_ancestor(trace, id), found};
+            (rp_mark){rp_now(), trace->steps - 1, cost, node, found};
     trace->incumbent = cost;
 }
 
@@ -128,12 +127,13 @@ int32_t rp_record_rare(rp_trace *trace, const rp_node *node) {
         return -1;
     const int32_t id =
         stored ? rp_store(trace, *node) : tally(trace, node->parent, node, trace->steps++);
+    const int32_t where = stored ? id : stored_ancestor(trace, node->parent);
     if (root)
         trace->allowance = allowance(trace, node);
     if (root || node->incumbent != trace->incumbent)
-        mark(trace, id, node->incumbent, false);
+        mark(trace, where, node->incumbent, false);
     if (node->outcome == RP_NEW_INCUMBENT)
-        mark(trace, id, node->bound, true);
+        mark(trace, where, node->bound, true);
     return id;
 }
 
@@ -174,18 +174,18 @@ void rp_trim_trace(rp_trace *trace, const int32_t *kept) {
     rp_arena arena = {0};
     int32_t *ids = rp_take_raw(&arena, (size_t)trace->count, sizeof *ids);
     int32_t *left = rp_take_raw(&arena, (size_t)trace->count, sizeof *left);
-    rp_tally *old = trace->tallies;
     const int32_t old_count = trace->tally_count;
-    trace->failed |= arena.failed;
-    trace->tallies = NULL;
-    // With no room, they are cleared as they grow again.
-    trace->tally_count = trace->tally_room = trace->under_node_room = trace->under_tally_room = 0;
+    rp_tally *old = rp_take_raw(&arena, (size_t)old_count, sizeof *old);
+    trace->failed = trace->failed || arena.failed;
+    for (int32_t row = 0; row < old_count && !trace->failed; row++)
+        old[row] = trace->tallies[row];
+    // With no room, the links are cleared as they grow again.
+    trace->tally_count = trace->under_node_room = trace->under_tally_room = 0;
     trim_nodes(trace, kept, ids, left);
     for (int32_t row = 0; row < old_count && !trace->failed; row++)
         move_tally(trace, &old[row], ids[old[row].node]);
     for (int32_t row = 0; row < trace->mark_count && !trace->failed; row++)
         trace->marks[row].node = stored_ancestor(trace, ids[trace->marks[row].node]);
-    free(old);
     rp_release(&arena);
 }
 

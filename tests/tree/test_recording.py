@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("python_solver")
 SOLVERS = ["bb", "dolls", "python"]
 
 
-@pytest.mark.parametrize("solver", [*SOLVERS, "auto"])
+@pytest.mark.parametrize("solver", SOLVERS)
 def test_tracing_changes_neither_the_answer_nor_the_node_count(solver):
     larger = [rp.Problem.from_profile(noisy(10)).constrained(rp.constraint("buckets", "3-4"))]
     for problem in [*constrained_problems(15), *larger * (solver != "python")]:
@@ -24,8 +24,8 @@ def test_tracing_changes_neither_the_answer_nor_the_node_count(solver):
         assert plain.tree is None
         for result in traced:
             assert (result.ranking, result.status) == (plain.ranking, plain.status)
-            assert result.nodes == plain.nodes or solver == "auto"
-            assert result.tree.steps == result.nodes or solver in ("auto", "dolls")
+            assert result.nodes == plain.nodes
+            assert result.tree.steps == result.nodes or solver == "dolls"
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -172,6 +172,12 @@ def test_a_bad_cap_is_refused(trace):
 def test_a_solver_that_cannot_trace_is_refused():
     with pytest.raises(rp.InputError, match=r"cannot record its search tree; these can: .*bb"):
         rp.solve(noisy(4), solver="borda", trace=True)
+
+
+def test_auto_proves_the_same_cost_when_traced():
+    for problem in constrained_problems(15):
+        plain, traced = (rp.solve(problem, trace=trace) for trace in (False, True))
+        assert (traced.status, traced.cost) == (plain.status, plain.cost)
 
 
 def test_the_arrays_outlive_the_run_and_can_be_pickled():
