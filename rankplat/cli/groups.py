@@ -3,14 +3,8 @@
 import argparse
 from pathlib import Path
 
+from rankplat.cli import reporting
 from rankplat.cli.reading import add_group_flag, read_groups, read_profile
-from rankplat.cli.reporting import (
-    add_importance_flag,
-    add_study_flags,
-    check_outputs,
-    show,
-    solve_settings,
-)
 from rankplat.errors import InputError
 from rankplat.model.profile import Profile
 from rankplat.stats import GroupTest, groups
@@ -22,15 +16,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_group_flag(parser)
     parser.add_argument("--replications", type=int, default=1000, metavar="N", help="default: 1000")
-    add_importance_flag(parser)
-    add_study_flags(parser)
+    reporting.add_importance_flag(parser)
+    reporting.add_study_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_outputs(GroupTest, arguments, arguments.files)
-    settings = solve_settings(arguments) | {"importance": arguments.importance}
+    reporting.check_outputs(GroupTest, arguments, arguments.files)
+    settings = reporting.solve_settings(arguments) | {"importance": arguments.importance}
     report = groups(_read(arguments), replications=arguments.replications, **settings)
-    show(report, arguments, arguments.files)
+    reporting.show(report, arguments, arguments.files)
     return 0
 
 

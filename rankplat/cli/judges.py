@@ -2,15 +2,8 @@
 
 import argparse
 
+from rankplat.cli import reporting
 from rankplat.cli.reading import read_profile
-from rankplat.cli.reporting import (
-    add_against_flag,
-    add_study_flags,
-    check_outputs,
-    read_against,
-    show,
-    solve_settings,
-)
 from rankplat.errors import InputError
 from rankplat.solving import solve
 from rankplat.stats import JudgeDistances, judge_distances
@@ -18,20 +11,20 @@ from rankplat.stats import JudgeDistances, judge_distances
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="rankings; - reads standard input")
-    add_against_flag(parser, required=False)
-    add_study_flags(parser)
+    reporting.add_against_flag(parser, required=False)
+    reporting.add_study_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     inputs = [arguments.file, arguments.against or ""]
-    check_outputs(JudgeDistances, arguments, inputs)
-    settings = solve_settings(arguments)
+    reporting.check_outputs(JudgeDistances, arguments, inputs)
+    settings = reporting.solve_settings(arguments)
     if arguments.against is not None and settings["constraints"]:
         raise InputError("--against takes the place of the consensus, so drop -b and constraints")
     profile = read_profile(arguments.file, arguments)
     if arguments.against is None:
         report = judge_distances(solve(profile, **settings))
     else:
-        report = judge_distances(profile, read_against(arguments, profile))
-    show(report, arguments, inputs)
+        report = judge_distances(profile, reporting.read_against(arguments, profile))
+    reporting.show(report, arguments, inputs)
     return 0

@@ -2,8 +2,8 @@
 
 import argparse
 
+from rankplat.cli import reporting
 from rankplat.cli.reading import read_profile
-from rankplat.cli.reporting import add_study_flags, check_outputs, show, solve_settings
 from rankplat.stats import Sweep, sweep
 
 
@@ -12,12 +12,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-b", "--buckets", metavar="N-M", help="the counts, such as 2-8 (the default) or 2,4,6"
     )
-    add_study_flags(parser, bucket_count=False)
+    reporting.add_study_flags(parser, bucket_count=False)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_outputs(Sweep, arguments, [arguments.file])
-    settings = solve_settings(arguments)
+    reporting.check_outputs(Sweep, arguments, [arguments.file])
+    settings = reporting.solve_settings(arguments)
     report = sweep(read_profile(arguments.file, arguments), arguments.buckets, **settings)
-    show(report, arguments, [arguments.file])
+    reporting.show(report, arguments, [arguments.file])
     return 1 if report.best is None else 0

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Unpack
 
 import numpy as np
@@ -12,16 +12,15 @@ from rankplat.errors import InputError
 from rankplat.kernels import NO_COST, Int32s
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
-from rankplat.model.result import Result
+from rankplat.model.result import Gain, Result
 from rankplat.solving import Data, as_problem
 from rankplat.solving.inputs import whole_number
 from rankplat.stats.batch import Batch, Settings
 from rankplat.stats.report import Report, Row, some, unproved_remarks
 
 _USUAL_COUNTS = range(2, 9)
-# Most counts are proved within the first budget, sooner than the free problem could be set up.
-_FIRST_TICKS = 50_000_000
-_FREE_TICKS = 2_000_000_000
+_FREE_TICKS = 1_000_000_000
+_SECOND_TRY_TICKS = 50_000_000
 _SIZES_SHOWN = 12
 
 
@@ -112,58 +111,55 @@ def sweep(
     The default is 2 to 8, or to the number of items. `settings` are those of `solve`.
     """
     free, batch = as_problem(data, constraints=constraints), Batch(**settings)
-    problems = {count: as_problem(free, count) for count in _counts(buckets, free)}
-    results = _Sweeper(free, problems, batch).run()
-    if not results:
+    counts = _counts(buckets, free)
+    found: list[Result] = []
+    problems = [as_problem(free, count) for count in counts]
+    batch.run(lambda task: batch.solve(problems[task]), len(counts), found.append, "counts")
+    if not found:
         raise KeyboardInterrupt
+    results = dict(zip(counts, found, strict=False))
+    # A named solver gets no help, so that its answers are its own.
+    if batch.solver == "auto" and not all(map(_proved, found)):
+        results |= _second_tries(free, results, batch)
     return Sweep(
         counts=list(results), results=list(results.values()), interrupted=batch.interrupted
     )
 
 
-class _Sweeper:
-    """Each round starts only from earlier rounds, so the order within one changes nothing."""
+def _second_tries(free: Problem, results: dict[int, Result], batch: Batch) -> dict[int, Result]:
+    """Gives each unproved count what its neighbours and the free problem have found.
 
-    def __init__(self, free: Problem, problems: dict[int, Problem], batch: Batch) -> None:
-        self._free, self._problems, self._batch = free, problems, batch
-        self._results: dict[int, Result] = {}
+    Doing so first does not speed up a proof, and would make each count wait for another.
+    """
+    counts = [count for count, result in results.items() if not _proved(result)]
+    ticks = min(batch.work_limit or _FREE_TICKS, _FREE_TICKS)
+    relaxed: list[Result] = []
+    batch.run(lambda _: batch.solve(free, work_limit=ticks), 1, relaxed.append, "bounds")
 
-    def run(self) -> dict[int, Result]:
-        limit = self._batch.work_limit or math.inf
-        # A named solver gets no help, so that its answers are its own.
-        if limit <= _FIRST_TICKS or self._batch.solver != "auto":
-            self._round(list(self._problems))
-            return self._results
-        self._round(list(self._problems), work_limit=_FIRST_TICKS)
-        if left := [count for count, each in self._results.items() if each.stopped_by == "work"]:
-            self._round(left, self._relaxed(int(min(limit, _FREE_TICKS))))
-        return self._results
+    def try_again(task: int) -> Result:
+        count, first = counts[task], results[counts[task]]
+        near = [results[each] for each in (count, count - 1, count + 1) if each in results]
+        starts = (ranks for each in near + relaxed for ranks in _recut(each, count))
+        # Dropping the bucket count only widens the choice, so that bound holds here too.
+        bound = max(map(_integer_bound, [first, *relaxed]))
+        limit = min(ticks, _SECOND_TRY_TICKS)
+        return _joined(first, batch.solve(first.problem, starts, bound, work_limit=limit))
 
-    def _relaxed(self, ticks: int) -> list[Result]:
-        """The solve with any number of buckets, unless Ctrl-C comes first."""
-        found: list[Result] = []
-        batch = self._batch
-        batch.run(
-            lambda _: batch.solve(self._free, work_limit=ticks),
-            1,
-            found.append,
-            "bounds",
-        )
-        return found
+    found: list[Result] = []
+    batch.run(try_again, len(counts), found.append, "second tries")
+    return dict(zip(counts, found, strict=False))
 
-    def _round(self, counts: list[int], relaxed: Sequence[Result] = (), **changes: Any) -> None:
-        earlier = dict(self._results)
 
-        def solve(task: int) -> tuple[int, Result]:
-            count = counts[task]
-            near = [earlier[each] for each in (count, count - 1, count + 1) if each in earlier]
-            starts = (ranks for each in [*near, *relaxed] for ranks in _recut(each, count))
-            # Dropping the bucket count only widens the choice, so that bound holds here too.
-            own = [earlier[count]] if count in earlier else []
-            bound = max(map(_integer_bound, [*own, *relaxed]), default=None)
-            return count, self._batch.solve(self._problems[count], starts, bound, **changes)
-
-        self._batch.run(solve, len(counts), lambda found: self._results.update([found]), "counts")
+def _joined(first: Result, second: Result) -> Result:
+    seconds = first.seconds + second.seconds
+    return replace(
+        second,
+        stopped_by=None if _proved(second) else first.stopped_by,
+        seconds=seconds,
+        nodes=first.nodes + second.nodes,
+        work=first.work + second.work,
+        history=(*first.history, Gain(seconds, second.cost, second.lower_bound)),
+    )
 
 
 def _recut(result: Result, count: int) -> Iterator[Int32s]:

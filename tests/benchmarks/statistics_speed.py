@@ -43,7 +43,7 @@ def speed():
     timed("USAranks -b 5: 1,000 samples, one thread", lambda: rp.bootstrap(states, 5, threads=1))
     hospitals = read_groups("example:triage", "hospital")
     timed("triage -b 4: 1,000 replications", lambda: rp.groups(hospitals, 4))
-    for most in 8, 14:
+    for most in 8, 12:
         counts = range(2, most + 1)
         timed(f"USAranks -b 2-{most}: sweep", lambda c=counts: rp.sweep(states, c, time_limit=2))
         timed(

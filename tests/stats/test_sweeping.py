@@ -3,24 +3,24 @@ import pytest
 
 import rankplat as rp
 from rankplat.stats import sweeping
+from rankplat.stats.batch import Batch
 from support import oracle
 from support.constraints import random_constraints
 from support.inputs import expected_rows, random_problem, shared
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_each_count_is_the_optimum_of_enumeration(seed, monkeypatch):
+def test_each_count_is_the_optimum_of_enumeration(seed):
     rng = np.random.default_rng(seed)
-    if seed % 2:
-        # Sends every count on to the round that has warm starts and the free bound.
-        monkeypatch.setattr(sweeping, "_FIRST_TICKS", 1)
     problem = random_problem(rng, 5)
     if seed % 3 == 0:
         problem = problem.constrained(*random_constraints(rng, problem))
     sweep = rp.sweep(problem, (1, 5))
+    rushed = {count: rp.solve(problem, count, work_limit=1) for count in range(1, 6)}
+    second = rushed | sweeping._second_tries(problem, rushed, Batch())
     for count in range(1, 6):
         cost, optima = oracle.optima(problem.constrained(rp.constraint("buckets", count)))
-        assert sweep[count].cost == cost
+        assert sweep[count].cost == second[count].cost == cost
         assert cost is None or tuple(sweep[count].ranks) in optima
     assert sweep.unproved == 0
 
@@ -54,6 +54,16 @@ def test_ways_to_give_the_counts(buckets, counts):
 def test_bad_counts_are_refused(buckets):
     with pytest.raises(rp.InputError):
         rp.sweep([[1, 2, 3, 4, 5]], buckets)
+
+
+def test_an_unproved_count_inherits_the_free_bound():
+    profile = rp.simulate.ratings(60, 2000, 10)
+    free = rp.solve(profile)
+    sweep = rp.sweep(profile, (6, 8), work_limit=30_000_000)
+    assert sweep.unproved
+    for count, result in zip(sweep.counts, sweep, strict=True):
+        alone = rp.solve(profile, count, work_limit=30_000_000)
+        assert max(free.cost, alone.lower_bound) <= result.lower_bound <= result.cost <= alone.cost
 
 
 def test_unproved_counts_are_counted():
