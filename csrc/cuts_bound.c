@@ -21,18 +21,26 @@ rp_exact rp_price(const rp_relaxation *lp, rp_exact *reduced) {
     return bound;
 }
 
-int64_t rp_dual_bound(rp_search *search, const rp_relaxation *lp, double *unrounded) {
-    rp_arena arena = {0};
-    rp_exact *reduced = rp_take_raw(&arena, (size_t)lp->columns, sizeof *reduced);
-    if (rp_starved(search, &arena))
-        return search->problem->floor;
-    const rp_exact bound = rp_price(lp, reduced);
-    rp_release(&arena);
-    rp_spend(search, 3 * ((int64_t)lp->columns + lp->starts[lp->rows]));
-    *unrounded = (double)bound / (1 << RP_FRACTION_BITS);
-    // Every ranking costs a whole number of units.
+// Every ranking costs a whole number of units, and none costs more than the ceiling.
+static int64_t rounded_up(const rp_search *search, const rp_relaxation *lp, rp_exact bound) {
     const rp_exact units = (bound + (1 << RP_FRACTION_BITS) - 1) >> RP_FRACTION_BITS;
     if (units < -RP_NO_COST / 2 / lp->unit)
         return search->problem->floor;
     return units > lp->ceiling ? RP_NO_COST : lp->base + (int64_t)units * lp->unit;
+}
+
+rp_bound rp_dual_bound(rp_search *search, const rp_relaxation *lp) {
+    rp_bound bound = {.cost = search->problem->floor};
+    rp_arena arena = {0};
+    rp_exact *reduced = rp_take_raw(&arena, (size_t)lp->columns, sizeof *reduced);
+    if (rp_starved(search, &arena))
+        return bound;
+    const rp_exact exact = rp_price(lp, reduced);
+    rp_release(&arena);
+    bound.cost = rounded_up(search, lp, exact);
+    bound.estimate = (double)exact / (1 << RP_FRACTION_BITS);
+    for (int32_t column = 0; column < lp->columns; column++)
+        bound.point_cost += (double)lp->cost[column] * lp->point[column];
+    rp_spend(search, 4 * ((int64_t)lp->columns + lp->starts[lp->rows]));
+    return bound;
 }

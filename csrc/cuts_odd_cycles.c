@@ -10,18 +10,19 @@
 
 #include <math.h>
 
-enum { MOST_SETTLED = 300, LONGEST_ROW = 40, LARGEST_FACTOR = 4, HEAP_ROOM = 4096 };
-static const float EDGE_TOLL = 0.002F; // prefers short cycles, which make sparse cuts
+enum { MOST_SETTLED = 200, LONGEST_ROW = 40, LARGEST_FACTOR = 4, HEAP_ROOM = 4096 };
+static const float EDGE_TOLL = 0.005F; // prefers short cycles, which make sparse cuts
 static const double FRACTIONAL = 0.02;
 
 typedef struct {
-    int32_t to, next, row, odd;
+    int32_t from, to, row, odd;
     float length;
 } edge;
 
 typedef struct {
-    int32_t first_edge;          // 0 for none
-    int32_t source, parent, row; // in the tree of the last search that reached it, from 1
+    int32_t first_edge, edge_count;
+    const edge *reached_by;
+    int32_t source; // of the last search that reached it, plus 1
     float distance;
     bool odd, settled, covered;
 } vertex;
@@ -34,15 +35,15 @@ typedef struct {
 typedef struct {
     rp_relaxation *lp;
     vertex *vertices;
-    edge *edges;
-    int32_t edge_count, heap_count;
+    edge *found, *edges, start;
+    int32_t found_count, heap_count;
     float longest;
     heap_entry *heap;
     int64_t ticks;
 } graph;
 
 static double rounding_slack(const rp_relaxation *lp, int32_t column) {
-    return fmin(lp->point[column], 1 - lp->point[column]);
+    return 0.5 - fabs(lp->point[column] - 0.5);
 }
 
 // `length` and `odd` are the row's with all its columns evened out. This takes the two ends back.
@@ -52,12 +53,20 @@ static void join(graph *net, int32_t row, int32_t one, int32_t other, double len
     if (length >= net->longest)
         return;
     odd = (odd ^ (lp->point[one] > 0.5) ^ (lp->point[other] > 0.5)) & 1;
-    const int32_t ends[] = {one, other};
-    for (int32_t side = 0; side < 2; side++) {
-        vertex *from = &net->vertices[ends[side]];
-        net->edges[++net->edge_count] =
-            (edge){ends[!side], from->first_edge, row, odd, (float)fmax(length, 0) + EDGE_TOLL};
-        from->first_edge = net->edge_count;
+    const float tolled = (float)(length > 0 ? length : 0) + EDGE_TOLL;
+    net->found[net->found_count++] = (edge){one, other, row, odd, tolled};
+    net->vertices[one].edge_count++;
+    net->vertices[other].edge_count++;
+}
+
+// Lists each edge under both of its ends.
+static void sort_edges(graph *net) {
+    for (int32_t column = 0, total = 0; column < net->lp->columns; column++)
+        net->vertices[column].first_edge = total += net->vertices[column].edge_count;
+    for (const edge *each = net->found; each < net->found + net->found_count; each++) {
+        net->edges[--net->vertices[each->from].first_edge] = *each;
+        net->edges[--net->vertices[each->to].first_edge] =
+            (edge){each->to, each->from, each->row, each->odd, each->length};
     }
 }
 
@@ -107,39 +116,45 @@ static int32_t pop(graph *net) {
     return nearest;
 }
 
+static void reach(graph *net, int32_t source, const edge *by, float distance, bool odd) {
+    vertex *to = &net->vertices[by->to];
+    to->source = source + 1;
+    to->reached_by = by;
+    to->distance = distance;
+    to->odd = odd;
+    to->settled = false;
+    push(net, (heap_entry){distance, by->to});
+    net->ticks += 40;
+}
+
 // Dijkstra's search, for the edge that closes the shortest odd walk through the source.
-static const edge *closing_edge(graph *net, int32_t source, int32_t *closed_at) {
-    vertex *vertices = net->vertices;
+static const edge *closing_edge(graph *net, int32_t source) {
     const edge *closing = NULL;
     float shortest = net->longest;
-    vertices[source] = (vertex){.first_edge = vertices[source].first_edge, .source = source + 1};
     net->heap_count = 0;
-    push(net, (heap_entry){0, source});
+    net->start = (edge){.to = source};
+    reach(net, source, &net->start, 0, false);
     for (int32_t settled = 0; net->heap_count && settled < MOST_SETTLED;) {
-        const int32_t column = pop(net);
-        vertex *from = &vertices[column];
+        vertex *from = &net->vertices[pop(net)];
         if (from->settled)
             continue;
-        if (2 * from->distance >= shortest)
-            break;
         from->settled = true;
         settled++;
-        for (const edge *out = net->edges + from->first_edge; out != net->edges;
-             out = net->edges + out->next, net->ticks += 12) {
-            vertex *to = &vertices[out->to];
+        const edge *out = net->edges + from->first_edge, *end = out + from->edge_count;
+        for (; out < end; out++, net->ticks += 5) {
             const float distance = from->distance + out->length;
+            if (distance >= shortest)
+                continue;
+            const vertex *to = &net->vertices[out->to];
             const bool seen = to->source == source + 1, odd = from->odd ^ out->odd;
             if (seen && to->settled) {
                 if (odd != to->odd && distance + to->distance < shortest) {
                     shortest = distance + to->distance;
                     closing = out;
-                    *closed_at = column;
                 }
-            } else if ((!seen || distance < to->distance) && net->heap_count < HEAP_ROOM) {
-                *to = (vertex){to->first_edge, source + 1, column + 1, out->row,
-                               distance,       odd,        false,      to->covered};
-                push(net, (heap_entry){distance, out->to});
-                net->ticks += 30;
+            } else if (2 * distance < shortest && (!seen || distance < to->distance) &&
+                       net->heap_count < HEAP_ROOM) { // both halves of the walk start here
+                reach(net, source, out, distance, odd);
             }
         }
     }
@@ -153,15 +168,15 @@ static int32_t draft_row(rp_relaxation *lp, int32_t row) {
 }
 
 // Adds up the closing row and both branches of the tree, as far as where they meet.
-static int32_t draft_cycle(graph *net, int32_t one, const edge *closing) {
+static int32_t draft_cycle(graph *net, const edge *closing) {
     int32_t least = draft_row(net->lp, closing->row);
-    for (int32_t other = closing->to; one != other;) {
+    for (int32_t one = closing->from, other = closing->to; one != other;) {
         int32_t *farther =
             net->vertices[one].distance > net->vertices[other].distance ? &one : &other;
         vertex *step = &net->vertices[*farther];
         step->covered = true;
-        least += draft_row(net->lp, step->row);
-        *farther = step->parent - 1;
+        least += draft_row(net->lp, step->reached_by->row);
+        *farther = step->reached_by->from;
     }
     return least;
 }
@@ -193,7 +208,8 @@ void rp_separate_odd_cycles(rp_search *search, rp_relaxation *lp, double margin)
     graph net = {
         .lp = lp,
         .vertices = rp_take(&arena, (size_t)lp->columns, sizeof *net.vertices),
-        .edges = rp_take_raw(&arena, 6 * (size_t)lp->rows + 1, sizeof *net.edges),
+        .found = rp_take_raw(&arena, 3 * (size_t)lp->rows, sizeof *net.found),
+        .edges = rp_take_raw(&arena, 6 * (size_t)lp->rows, sizeof *net.edges),
         .heap = rp_take_raw(&arena, HEAP_ROOM, sizeof *net.heap),
         .longest = (float)(1 - 2 * margin),
         .ticks = 3 * (int64_t)lp->columns + 20 * (int64_t)lp->starts[lp->rows],
@@ -201,15 +217,16 @@ void rp_separate_odd_cycles(rp_search *search, rp_relaxation *lp, double margin)
     for (int32_t row = 0; row < lp->rows && !arena.failed; row++)
         if (lp->starts[row + 1] - lp->starts[row] <= LONGEST_ROW)
             add_edges(&net, row);
+    if (!arena.failed)
+        sort_edges(&net);
     const int32_t first = rp_random_below(&lp->random, lp->columns);
     for (int32_t at = 0; at < lp->columns && !rp_starved(search, &arena); at++) {
         const int32_t source = (first + at) % lp->columns;
-        if (!net.vertices[source].first_edge || net.vertices[source].covered)
+        if (!net.vertices[source].edge_count || net.vertices[source].covered)
             continue;
-        int32_t closed_at = 0;
-        const edge *closing = closing_edge(&net, source, &closed_at);
+        const edge *closing = closing_edge(&net, source);
         if (closing)
-            halve_and_commit(search, lp, draft_cycle(&net, closed_at, closing), margin);
+            halve_and_commit(search, lp, draft_cycle(&net, closing), margin);
         if (rp_spend(search, net.ticks + 30))
             break;
         net.ticks = 0;

@@ -54,7 +54,7 @@ static bool is_new(rp_relaxation *lp, int32_t row) {
     return absent;
 }
 
-static void index_rows(rp_relaxation *lp) {
+void rp_index_rows(rp_relaxation *lp) {
     memset(lp->slots, 0, (size_t)lp->slot_count * sizeof *lp->slots);
     for (int32_t row = 0; row < lp->rows; row++)
         is_new(lp, row);
@@ -80,7 +80,7 @@ static bool make_room(rp_relaxation *lp, int32_t terms) {
         lp->starts[0] = 0;
         lp->row_room = room;
         lp->slot_count = 2 * room;
-        index_rows(lp);
+        rp_index_rows(lp);
     }
     const int32_t needed = lp->starts[lp->rows] + terms;
     if (needed >= lp->term_room) {
@@ -186,5 +186,5 @@ void rp_purge_rows(rp_relaxation *lp, int32_t first, int32_t patience, uint8_t *
         start = end;
     }
     lp->rows = rows;
-    index_rows(lp);
+    rp_index_rows(lp);
 }

@@ -39,18 +39,27 @@ void rp_relaxation_close(rp_relaxation *lp);
 void rp_add_row(rp_search *search, rp_relaxation *lp, int32_t count, const int32_t *columns,
                 const int32_t *factors, int32_t least);
 
+// Rebuilds the table that keeps out duplicates, after the rows were changed from outside.
+void rp_index_rows(rp_relaxation *lp);
+
 // Drops the rows from `first` on that have had no dual for `patience` calls, and marks the rest.
 void rp_purge_rows(rp_relaxation *lp, int32_t first, int32_t patience, uint8_t *kept);
 
 // Each adds rows that the point breaks by more than `margin`.
 void rp_separate_triangles(rp_search *search, rp_relaxation *lp, double margin);
 void rp_separate_odd_cycles(rp_search *search, rp_relaxation *lp, double margin);
+// For the bucket count, with the diagonal marking each bucket's first item in `order`.
+void rp_separate_leaders(rp_search *search, rp_relaxation *lp, double margin, const int32_t *order);
 
 // Moves the point and the duals towards an optimum. A longer stride moves the point more.
 void rp_ascend(rp_search *search, rp_relaxation *lp, int32_t sweeps, double stride);
 
-// The bound that the duals prove at this node: a cost, and the same before rounding, in units.
-int64_t rp_dual_bound(rp_search *search, const rp_relaxation *lp, double *unrounded);
+typedef struct {
+    int64_t cost;                // what the duals prove at this node
+    double estimate, point_cost; // in units: the same before rounding, and the point's objective
+} rp_bound;
+
+rp_bound rp_dual_bound(rp_search *search, const rp_relaxation *lp);
 
 // Fixes the columns that the duals and transitivity force, then enumerates for about `work` ticks.
 // Returns whether every ranking of this node below the cutoff has been offered.

@@ -40,6 +40,14 @@ def pack_triangles(search: Search) -> None:
     search._call(lib.rp_pack_triangles)
 
 
+class Bound(NamedTuple):
+    #: What the duals prove: no ranking of this node costs less.
+    cost: int
+    #: In units: the same before rounding, and the objective at the point.
+    estimate: float
+    point_cost: float
+
+
 class Rows(NamedTuple):
     """Row r says that its terms, starts[r] up to starts[r + 1], add up to least[r] or more."""
 
@@ -47,6 +55,28 @@ class Rows(NamedTuple):
     columns: Int32s
     factors: Int32s
     least: Int32s
+
+
+class Snapshot:
+    """The rows, duals, point and fixings of a relaxation, to go back to."""
+
+    def __init__(self, lp: "Relaxation") -> None:
+        state, rows, terms = lp._state, len(lp), lp.terms
+        counts = {"starts": rows + 1, "term_columns": terms, "term_factors": terms}
+        counts |= dict.fromkeys(("least", "idle", "duals"), rows)
+        counts |= dict.fromkeys(("fixed", "point"), state.columns)
+        self._state, self._rows = state, rows
+        self._fields = {
+            name: ffi.buffer(getattr(state, name)[0:count])[:] for name, count in counts.items()
+        }
+        self.nbytes = sum(map(len, self._fields.values()))
+
+    def restore(self) -> None:
+        # A relaxation never gives memory back, so all of this still fits.
+        for name, content in self._fields.items():
+            ffi.memmove(getattr(self._state, name), content, len(content))
+        self._state.rows = self._rows
+        lib.rp_index_rows(self._state)
 
 
 class Relaxation:
@@ -84,9 +114,11 @@ class Relaxation:
         """The cost of each column, in units."""
         return copy_out(self._state.cost, np.int64, self._state.columns)
 
-    def in_units(self, cost: int) -> float:
-        """A ranking's cost on the scale of the objective."""
-        return float((cost - self._state.base) / self._state.unit)
+    @property
+    def dearest_wanted(self) -> int:
+        """The highest objective, in units, that a ranking below the cutoff can have."""
+        state = self._state
+        return int(min((self._search.cutoff - 1 - state.base) // state.unit, state.ceiling))
 
     @property
     def fixed(self) -> NDArray[np.uint8]:
@@ -142,6 +174,11 @@ class Relaxation:
         terms = pointer("int32_t", columns), pointer("int32_t", factors)
         self._call(lib.rp_add_row, len(columns), *terms, least)
 
+    def fix(self, column: int, value: bool) -> None:
+        if not 0 <= column < self.items**2:
+            raise InputError(f"there is no column {column}")
+        self._state.fixed[column] = bool(value)
+
     def purge(self, first: int, patience: int) -> NDArray[np.bool_]:
         """Drops rows from `first` on that had no dual in so many calls. Returns which are kept."""
         kept = np.empty(len(self), np.uint8)
@@ -156,21 +193,27 @@ class Relaxation:
         """The same for zero-half cuts."""
         return self._separate(lib.rp_separate_odd_cycles, margin)
 
-    def _separate(self, kernel: Any, margin: float) -> int:
+    def separate_leaders(self, margin: float, order: ArrayLike) -> int:
+        """The same for rows that make x[j, j] mean that j is its bucket's first item in `order`."""
+        items = whole_numbers(order, "an order", 0, self.items - 1)
+        if self.strict or not np.array_equal(np.sort(items), np.arange(self.items)):
+            raise InputError("leaders need ties, and an order that lists each item index once")
+        return self._separate(lib.rp_separate_leaders, margin, pointer("int32_t", items))
+
+    def _separate(self, kernel: Any, margin: float, *arguments: object) -> int:
         if not 0 <= margin <= 1:
             raise InputError(f"a margin lies between 0 and 1, not {margin}")
         before = len(self)
-        self._call(kernel, margin)
+        self._call(kernel, margin, *arguments)
         return len(self) - before
 
     def ascend(self, sweeps: int, stride: float) -> None:
         """Moves the point and the duals towards an optimum by a first-order method."""
         self._call(lib.rp_ascend, sweeps, stride)
 
-    def bound(self) -> tuple[int, float]:
-        """The cost that the duals prove for this node, and the same in units before rounding."""
-        unrounded = ffi.new("double *")
-        return self._call(lib.rp_dual_bound, unrounded), unrounded[0]
+    def bound(self) -> Bound:
+        found = self._call(lib.rp_dual_bound)
+        return Bound(found.cost, found.estimate, found.point_cost)
 
     def probe(self, work: int = 0) -> bool:
         """Fixes forced columns, then enumerates. Returns whether the node holds nothing more."""

@@ -5,12 +5,12 @@ import pytest
 
 import rankplat as rp
 from rankplat.kernels.relaxation import Relaxation, components
-from rankplat_plugins.solvers.cuts import rounding, tree
+from rankplat_plugins.solvers.cuts import bounding, rounding, simplex, tree
 from support import oracle
 from support.constraints import random_constraints
 from support.inputs import random_problem
 
-METHODS = ["auto", "ascent", "highs"]
+METHODS = ["auto", "highs"]
 KINDS = {"buckets", "pairs", "sizes"}
 
 
@@ -124,7 +124,7 @@ def test_costs_beyond_a_double_stay_exact(lp):
         assert search.bound == search.best_cost == best
 
 
-@pytest.mark.parametrize("lp", ["ascent", "highs"])
+@pytest.mark.parametrize("lp", METHODS)
 def test_every_early_bound_is_valid(bare_tree, lp):
     rng = np.random.default_rng(6)
     partial = 0
@@ -171,6 +171,24 @@ def test_short_turns_resume_and_reach_the_proof():
         turns += 1
     assert turns > 3
     assert context.best_cost == solve(problem).cost
+
+
+def test_highs_takes_over_where_ascent_is_stuck(bare_tree, monkeypatch):
+    runs, run = [], simplex.Simplex.solve
+    monkeypatch.setattr(simplex.Simplex, "solve", lambda lp: runs.append(lp) or run(lp))
+    monkeypatch.setattr(bounding, "_STUCK_ROUNDS", 0)
+    monkeypatch.setattr(bounding, "_STRIDE", 1e-3)
+    monkeypatch.setattr(bounding, "_AGREEMENT", 0)
+    problem = knotty_problem(np.random.default_rng(11), 6)
+    assert_optimal(problem, solve(problem))
+    assert runs
+
+
+def test_a_component_too_large_to_relax_still_gets_a_bound():
+    ranks = np.arange(1001) + np.random.default_rng(12).normal(0, 40, (3, 1001))
+    problem = rp.Problem.from_profile(rp.Profile(ranks))
+    result = solve(problem)
+    assert problem.costs.floor < result.lower_bound < result.cost
 
 
 def test_threads_change_nothing():

@@ -16,25 +16,49 @@ _SHARED_PART_ITEMS = 48
 def solve_in_parts(search: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
     """Works on the search, and yields wherever it may be paused."""
     strict = rules.min_buckets == rules.items
-    fits = rules.items <= MAX_RELAXED_ITEMS
-    # Any other rule links the components, and the split keeps only some of the optima.
-    independent = not rules.kinds or (strict and rules.kinds == {"buckets"})
-    if independent and not (search.wants_all_optima and fits):
+    if search.wants_all_optima:
+        yield from _prove_first(search, rules, seed, method)
+    elif not rules.kinds or (strict and rules.kinds == {"buckets"}):
+        # Any other rule links the components.
         labels = components(search.costs, strict)
         if np.bincount(labels).max() <= min(MAX_RELAXED_ITEMS, rules.items - 1):
-            return _Split(search, labels, strict).solve(seed, method)
-    if fits:
-        return branch_and_cut(search, rules, seed, method)
-    return _bound_only(search, rules, seed)
-
-
-def _bound_only(search: Search, rules: Rules, seed: int) -> Iterator[None]:
-    Rounding(search, rules, seed).start()
-    yield
-    pack_triangles(search)
-    while search.spend():
-        yield
+            yield from _Split(search, labels, strict).solve(seed, method)
+            return
+    if rules.items <= MAX_RELAXED_ITEMS:
+        yield from branch_and_cut(search, rules, seed, method)
+    elif not search.wants_all_optima:
+        Rounding(search, rules, seed).start()
         pack_triangles(search)
+        while search.spend():  # it cannot be resumed, so another turn starts it again
+            yield
+            pack_triangles(search)
+
+
+def _step(inner: Search, steps: Iterator[None], whole: Search) -> bool:
+    """Takes one step on the whole search's account. Returns whether any are left."""
+    ticks, nodes = inner.ticks, inner.nodes
+    with inner.turn(whole.ticks_left):
+        paused = next(steps, False) is None
+    whole.count_nodes(inner.nodes - nodes)
+    whole.spend(inner.ticks - ticks)
+    return paused and inner.bound != inner.best_cost
+
+
+def _prove_first(whole: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
+    """One optimum is far quicker to prove, and then no ties of a worse ranking get listed."""
+    single = Search(whole.costs, rules, deadline=whole.deadline)
+    steps, running = solve_in_parts(single, rules, seed, method), True
+    while running:
+        _hand_over(whole, single)
+        running = _step(single, steps, whole)
+        _hand_over(single, whole)
+        yield
+
+
+def _hand_over(giver: Search, taker: Search) -> None:
+    if giver.best_cost != taker.best_cost and (best := giver.best) is not None:
+        taker.offer(best)
+    taker.raise_bound(giver.bound)
 
 
 def _grouped(labels: Int32s) -> list[Int32s]:
@@ -88,13 +112,9 @@ class _Split:
             if whole.best_cost != self._known_cost and (best := whole.best) is not None:
                 self._share(best)
             for search, steps in list(running.items()):
-                ticks, nodes = search.ticks, search.nodes
-                with search.turn(whole.ticks_left):
-                    next(steps, None)
-                if search.bound == search.best_cost:
+                if not _step(search, steps, whole):
                     del running[search]
-                whole.count_nodes(search.nodes - nodes)
-                if whole.spend(search.ticks - ticks):
+                if whole.spend():
                     self._publish()
                     yield
             self._publish()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankplat.kernels import Int32s, Rules, Search, heuristics
-from rankplat.kernels.relaxation import Floats
+from rankplat.kernels.relaxation import Relaxation
 
 _DESCENT_TICKS_PER_PAIR = 20
 _SHARE_OF_WORK = 0.15
@@ -26,20 +26,30 @@ class Rounding:
     def start(self) -> None:
         heuristics.ils(self._search, self._seed, self._descent)
 
-    @property
-    def allowance(self) -> int:
-        """The ticks that it may use now and keep to its share."""
-        return int(_SHARE_OF_WORK * (self._search.ticks - self._first_tick)) - self._spent
+    def strict_order(self) -> Int32s:
+        """The items in a good order, whatever the rules."""
+        search, rules = self._search, Rules(self._search.items)
+        rules.bucket_count(rules.items)
+        trial = Search(search.costs, rules, deadline=search.deadline)
+        heuristics.ils(trial, self._seed, 10 * self._descent)
+        search.spend(trial.ticks)
+        assert trial.best is not None
+        return np.argsort(trial.best).astype(np.int32)
 
-    def round(self, ahead: Floats) -> None:
+    def round(self, lp: Relaxation) -> None:
+        """Offers a ranking near the point, unless rounding has had its share of the work."""
         search, rules = self._search, self._rules
+        allowance = int(_SHARE_OF_WORK * (search.ticks - self._first_tick)) - self._spent
+        if allowance < 0 or search.bound == search.best_cost:
+            return
         self._seed += 1
+        ahead = lp.ahead
         order = np.argsort(ahead.sum(axis=0) - ahead.sum(axis=1), kind="stable")
         # A search of its own, since local search starts from the best ranking that it knows.
         trial = Search(search.costs, rules, deadline=search.deadline, work_limit=search.ticks_left)
         trial.offer(search.costs.cut_order(order, rules.min_buckets, rules.max_buckets))
         trial.raise_bound(search.bound)
-        heuristics.ils(trial, self._seed, max(self._descent, self.allowance))
+        heuristics.ils(trial, self._seed, max(self._descent, allowance))
         if (best := trial.best) is not None:
             search.offer(best)
         work = trial.ticks + 5 * search.items**2 + 50_000

@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 
 from rankplat.kernels import Search
 from rankplat.kernels.relaxation import FREE, Relaxation, Rows
+from rankplat.kernels.search import now
 
 _TICKS_PER_RUN = 300_000
-_TICKS_BETWEEN_STOPS = 30_000_000
+_TICKS_PER_SLICE = 30_000_000
 _RAY_LENGTH = 2.0**61
 
 
@@ -32,8 +33,11 @@ class Simplex:
         self._highs.deleteRows(len(dropped), dropped)
         self._rows -= len(dropped)
 
-    def solve(self) -> None:
-        """Leaves the point and the duals in the relaxation, even if it has to stop early."""
+    def solve(self) -> bool:
+        """Runs a slice of iterations, so that limits and Ctrl-C are heeded in between.
+
+        Leaves the point and the duals in the relaxation, and returns whether it is done.
+        """
         lp, highs = self._lp, self._highs
         self._add_rows(lp.rows)
         fixed = lp.fixed
@@ -41,7 +45,8 @@ class Simplex:
         every = np.arange(len(here), dtype=np.int32)
         highs.changeColsBounds(len(here), every, 1.0 * (here == 1), 1.0 * (here != 0))
         point = np.where(fixed != FREE, fixed, np.where(self._cost, self._cost < 0, lp.point))
-        if self._run() == highspy.HighsModelStatus.kInfeasible:
+        status = self._run()
+        if status == highspy.HighsModelStatus.kInfeasible:
             _, found, ray = highs.getDualRay()
             if found and len(ray) and ray.max() > 0:
                 lp.duals = ray * (_RAY_LENGTH / ray.max())
@@ -49,6 +54,7 @@ class Simplex:
             point[self._columns] = solution.col_value
             lp.duals = np.asarray(solution.row_dual) * self._scale
         lp.point = point
+        return status != highspy.HighsModelStatus.kIterationLimit
 
     def _add_rows(self, rows: Rows) -> None:
         highs, first = self._highs, rows.starts[self._rows]
@@ -71,14 +77,13 @@ class Simplex:
         self._rows = len(rows.least)
 
     def _run(self) -> highspy.HighsModelStatus:
-        """Runs in slices of iterations, so that limits and Ctrl-C are heeded in between."""
         highs, terms = self._highs, self._lp.terms
-        per_iteration = 10_000 + 4 * terms
-        highs.setOptionValue("simplex_iteration_limit", _TICKS_BETWEEN_STOPS // per_iteration + 20)
-        while True:
-            highs.run()
-            status = highs.getModelStatus()
-            iterations = max(0, highs.getInfo().simplex_iteration_count)
-            stop = self._search.spend(_TICKS_PER_RUN + 100 * terms + iterations * per_iteration)
-            if stop or status != highspy.HighsModelStatus.kIterationLimit:
-                return status
+        per_iteration = 20_000 + 8 * terms
+        highs.setOptionValue("simplex_iteration_limit", _TICKS_PER_SLICE // per_iteration + 20)
+        highs.setOptionValue(
+            "time_limit", highs.getRunTime() + max(self._search.deadline - now(), 0)
+        )
+        highs.run()
+        iterations = max(0, highs.getInfo().simplex_iteration_count)
+        self._search.spend(_TICKS_PER_RUN + 100 * terms + iterations * per_iteration)
+        return highs.getModelStatus()

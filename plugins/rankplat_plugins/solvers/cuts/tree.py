@@ -1,156 +1,142 @@
-"""The search tree: bound each node by cutting planes, then split it on one pair."""
+"""The search tree: tighten each node by cutting planes, then split it on one column."""
 
+import math
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rankplat.kernels import Rules, Search
-from rankplat.kernels.relaxation import FREE, Relaxation
+from rankplat.kernels.relaxation import FREE, Relaxation, Snapshot, pack_triangles
+from rankplat_plugins.solvers.cuts.bounding import MARGIN, Bounder
 from rankplat_plugins.solvers.cuts.rounding import Rounding
-from rankplat_plugins.solvers.cuts.rows import RuleRows
+from rankplat_plugins.solvers.cuts.rows import counts_buckets
 
-if TYPE_CHECKING:
-    from rankplat_plugins.solvers.cuts.simplex import Simplex
-
-_SWEEPS = 30
-_STRIDE = 0.3
-_IDLE_ROUNDS = 3
-_STALL_ROUNDS = 3
-# Shares of the gap that count as progress.
-_ASCENT_GAIN = 0.02
-_CUT_GAIN = 0.05
-_TRIANGLE_MARGIN = 0.02
-_CUT_MARGIN = 0.1
-_PROBE_SHARE = 0.1
-_OPEN_NODE_BYTES = 2**26
-_TICKS_PER_ROUND = 30_000
+# Cutting goes on while a round closes this share of the gap.
+_ROOT_GAIN = 0.01
+_NODE_GAIN = 0.3
+# The point is worth rounding once its cost is within this share of the gap from the bound.
+_NEAR = 0.3
+_TINY = 1e-6
+_TICKS_PER_NODE = 150_000
+_PROBE_SHARE = 0.05
+_PROBE_TICKS_PER_PAIR = 50
+_OPEN_BYTES = 2**26
+_BYTES_PER_NODE = 2**16
+# From this size the first rounds take long enough for a greedy bound to be worth having.
+_PACKED_ITEMS = 400
 
 
 class Node(NamedTuple):
     bound: int
     #: The bound before rounding, in the relaxation's units.
     estimate: float
-    fixed: NDArray[np.uint8]
+    parent: Snapshot
+    column: int
+    value: bool
 
 
 def branch_and_cut(search: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
+    """Works on the search until it is exhausted, and yields wherever it may be paused."""
     rounding = Rounding(search, rules, seed)
     rounding.start()
+    if rules.items >= _PACKED_ITEMS:
+        pack_triangles(search)
+    yield
     yield from _Tree(search, rules, rounding, method).explore()
 
 
 def _can_be_strict(search: Search, rules: Rules) -> bool:
     if rules.min_buckets == rules.items:
         return True
-    # If no tie is cheaper than the mean of its two orders, a bucket or its reverse does as well.
+    # If no tie is cheaper than the mean of its two orders, any bucket can be put in some order, or
+    # in its reverse, at no loss.
     lead = search.costs.lead
     return not (rules.kinds or search.wants_all_optima) and bool((lead + lead.T <= 0).all())
 
 
+def _branching_column(lp: Relaxation) -> int | None:
+    """A fractional column that the duals lean on."""
+    free, point, rows = np.flatnonzero(lp.fixed == FREE), lp.point, lp.rows
+    load = np.bincount(rows.columns, np.repeat(lp.duals, np.diff(rows.starts)), len(point))
+    score = (point * (1 - point) + _TINY) * (load + _TINY)
+    return int(free[score[free].argmax()]) if len(free) else None
+
+
 class _Tree:
     def __init__(self, search: Search, rules: Rules, rounding: Rounding, method: str) -> None:
-        self._search, self._rounding, self._method = search, rounding, method
+        self._search, self._rounding = search, rounding
         self._lp = Relaxation(search, _can_be_strict(search, rules))
-        self._rule_rows = RuleRows(self._lp, rules)
-        self._simplex: Simplex | None = None
+        leader_order = rounding.strict_order() if counts_buckets(rules) else None
+        self._bounder = Bounder(search, self._lp, rules, leader_order, method)
         self._open: list[Node] = []
-        self._bound, self._estimate = search.bound, -np.inf
-        if method == "highs":
-            self._start_simplex()
-
-    def _start_simplex(self) -> None:
-        from rankplat_plugins.solvers.cuts.simplex import Simplex
-
-        self._simplex = Simplex(self._search, self._lp)
+        self._bound, self._estimate = search.bound, -math.inf
 
     def explore(self) -> Iterator[None]:
-        search, lp = self._search, self._lp
+        """Dives until a node closes, then takes the open node with the lowest bound."""
+        search, least_gain = self._search, _ROOT_GAIN
         while True:
             search.count_nodes(1)
-            closed = yield from self._tighten()
+            closed = yield from self._tighten(least_gain)
+            least_gain = _NODE_GAIN
             if not closed:
                 self._branch()
-            self._open = [node for node in self._open if node.bound < search.cutoff]
-            if not self._open:
-                break
-            self._bound, self._estimate, lp.fixed = self._open.pop(self._next_node(closed))
+            elif not self._backtrack():
+                search.exhausted()
+                return
             yield
-        search.exhausted()
-
-    def _next_node(self, closed: bool) -> int:
-        """Dives until a node closes, then takes the lowest bound, unless memory is short."""
-        if not closed or len(self._open) * self._lp.items**2 > _OPEN_NODE_BYTES:
-            return -1
-        return min(range(len(self._open)), key=lambda index: self._open[index].estimate)
-
-    def _tighten(self) -> Generator[None, None, bool]:
-        """Works on the node while that pays. Returns whether nothing is left in it."""
-        search, lp = self._search, self._lp
-        while True:
-            before, ticks = self._estimate, search.ticks
-            if (yield from self._converge()):
-                return True
-            if self._rounding.allowance > 0:
-                self._rounding.round(lp.ahead)
-            if lp.probe(int(_PROBE_SHARE * (search.ticks - ticks)) + 50 * lp.items**2):
-                return True
-            yield
-            if self._estimate - before < _CUT_GAIN * self._gap():
-                return False
-            if not lp.separate_odd_cycles(_CUT_MARGIN):
-                return False
-
-    def _gap(self) -> float:
-        """How far the estimate is from closing the node."""
-        return max(self._lp.in_units(self._search.cutoff) - 1 - self._estimate, 0.1)
-
-    def _converge(self) -> Generator[None, None, bool]:
-        """Solves the relaxation, adding triangles. Returns whether its bound closes the node."""
-        search, lp = self._search, self._lp
-        values: list[float] = []
-        while True:
-            added = lp.separate_triangles(_TRIANGLE_MARGIN) + self._rule_rows.separate()
-            if self._simplex:
-                if values and not added:
-                    return False
-                self._simplex.solve()
-            else:
-                lp.ascend(_SWEEPS, _STRIDE)
-            bound, value = lp.bound()
-            self._bound, self._estimate = max(self._bound, bound), max(self._estimate, value)
-            if self._bound >= search.cutoff:
-                return True
-            self._report()
-            kept = lp.purge(self._rule_rows.permanent, _IDLE_ROUNDS)
-            if self._simplex:
-                self._simplex.keep_rows(kept)
-            search.spend(_TICKS_PER_ROUND)
-            yield
-            values.append(value)
-            if (
-                len(values) > _STALL_ROUNDS
-                and max(values[-_STALL_ROUNDS:]) - max(values[:-_STALL_ROUNDS])
-                < _ASCENT_GAIN * self._gap()
-            ):
-                return False
-
-    def _report(self) -> None:
-        bounds = (node.bound for node in self._open)
-        self._search.raise_bound(min([self._bound, *bounds]))
 
     def _branch(self) -> None:
-        """Splits on a fractional column that the duals lean on."""
-        lp = self._lp
-        fixed, point, rows = lp.fixed, lp.point, lp.rows
-        load = np.bincount(rows.columns, np.repeat(lp.duals, np.diff(rows.starts)), len(point))
-        score = np.where(fixed == FREE, (point * (1 - point) + 1e-6) * (load + 1e-6), -1)
-        column = int(score.argmax())
-        if fixed[column] != FREE:  # a pause came before the probe could offer this leaf
-            self._open.append(Node(self._bound, self._estimate, fixed))
-            return
-        for value in (point[column] <= 0.5, point[column] > 0.5):
-            child = fixed.copy()
-            child[column] = value
-            self._open.append(Node(self._bound, self._estimate, child))
+        lp, column = self._lp, _branching_column(self._lp)
+        self._search.spend(_TICKS_PER_NODE + 15 * (lp.terms + lp.items**2))
+        if column is not None:  # or else a pause came before the probe could offer this leaf
+            nearer = bool(lp.point[column] > 0.5)
+            self._open.append(Node(self._bound, self._estimate, Snapshot(lp), column, not nearer))
+            lp.fix(column, nearer)
+
+    def _backtrack(self) -> bool:
+        self._open = [node for node in self._open if node.bound < self._search.cutoff]
+        if not self._open:
+            return False
+        index = min(range(len(self._open)), key=lambda index: self._open[index].estimate)
+        if sum(node.parent.nbytes + _BYTES_PER_NODE for node in self._open) > _OPEN_BYTES:
+            index = -1  # depth first, which keeps the list from growing
+        self._bound, self._estimate, parent, column, value = self._open.pop(index)
+        parent.restore()
+        self._lp.fix(column, value)
+        self._bounder.forget_basis()
+        return True
+
+    def _tighten(self, least_gain: float) -> Generator[None, None, bool]:
+        """Works on the node while that pays. Returns whether nothing is left in it."""
+        search, lp = self._search, self._lp
+        before = -math.inf
+        while True:
+            ticks = search.ticks
+            if (yield from self._relax()):
+                return True
+            work = int(_PROBE_SHARE * (search.ticks - ticks)) + _PROBE_TICKS_PER_PAIR * lp.items**2
+            if lp.probe(work):
+                return True
+            yield
+            if self._estimate - before < least_gain * self._bounder.gap(self._estimate):
+                return False
+            before = self._estimate
+            if not lp.separate_odd_cycles(MARGIN):
+                return False
+
+    def _relax(self) -> Generator[None, None, bool]:
+        """Returns whether the relaxation's bound closes the node."""
+        search = self._search
+        elsewhere = min((node.bound for node in self._open), default=search.cutoff)
+        for bound in self._bounder.bounds():
+            self._bound = max(self._bound, bound.cost)
+            self._estimate = max(self._estimate, bound.estimate)
+            distance = abs(bound.point_cost - bound.estimate)
+            if self._bound < search.cutoff and distance < _NEAR * self._bounder.gap(self._estimate):
+                self._rounding.round(self._lp)
+            if self._bound >= search.cutoff:
+                return True
+            search.raise_bound(min(self._bound, elsewhere))
+            yield
+        return False

@@ -1,0 +1,91 @@
+"""Solves the relaxation of a node, adding the rows that its point breaks."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rankplat.kernels import Int32s, Rules, Search
+from rankplat.kernels.relaxation import Bound, Relaxation
+from rankplat_plugins.solvers.cuts.rows import add_rules
+
+if TYPE_CHECKING:
+    from rankplat_plugins.solvers.cuts.simplex import Simplex
+
+#: A row is added when the point breaks it by this much.
+MARGIN = 0.02
+
+_SWEEPS = 30
+_STRIDE = 0.6
+_IDLE_ROUNDS = 8
+_TICKS_PER_ROUND = 20_000
+# Ascent has settled when a few rounds gained little, and the point costs about what the duals
+# prove. Both are shares of the gap that is left.
+_FEW_ROUNDS = 3
+_LITTLE_GAIN = 0.02
+_AGREEMENT = 0.1
+_LEAST_GAP = 0.1
+_STUCK_ROUNDS = 40
+_SIMPLEX_TERMS = 30_000
+
+
+class Bounder:
+    """`leader_order` is needed when the rules count buckets."""
+
+    def __init__(
+        self, search: Search, lp: Relaxation, rules: Rules, leader_order: Int32s | None, method: str
+    ) -> None:
+        self._search, self._lp = search, lp
+        self._leader_order, self._method = leader_order, method
+        self._simplex: Simplex | None = None
+        add_rules(lp, rules)
+        self._rule_rows = len(lp)
+
+    def gap(self, estimate: float) -> float:
+        """How far an unrounded bound is from closing its node."""
+        return max(self._lp.dearest_wanted - estimate, _LEAST_GAP)
+
+    def forget_basis(self) -> None:
+        """For when the relaxation's rows were replaced."""
+        self._simplex = None
+
+    def bounds(self) -> Iterator[Bound]:
+        """A bound after each round, until more rounds would not pay."""
+        if self._method == "highs":
+            yield from self._by_simplex()
+            return
+        best: list[float] = []
+        while True:
+            self._separate()
+            self._lp.ascend(_SWEEPS, _STRIDE)
+            yield (bound := self._end_round())
+            best.append(max([bound.estimate, *best[-1:]]))
+            gap = self.gap(best[-1])
+            agreed = abs(bound.point_cost - best[-1]) < _AGREEMENT * gap
+            rounds = _FEW_ROUNDS if agreed else _STUCK_ROUNDS
+            if len(best) > rounds and best[-1] - best[-1 - rounds] < _LITTLE_GAIN * gap:
+                break
+        if not agreed and self._method == "auto" and self._lp.terms <= _SIMPLEX_TERMS:
+            yield from self._by_simplex()
+
+    def _by_simplex(self) -> Iterator[Bound]:
+        from rankplat_plugins.solvers.cuts.simplex import Simplex
+
+        self._simplex = self._simplex or Simplex(self._search, self._lp)
+        while True:
+            while not self._simplex.solve():
+                yield self._lp.bound()
+            yield self._end_round()
+            if not self._separate():
+                return
+
+    def _separate(self) -> int:
+        added = self._lp.separate_triangles(MARGIN)
+        if self._leader_order is not None:
+            added += self._lp.separate_leaders(MARGIN, self._leader_order)
+        return added
+
+    def _end_round(self) -> Bound:
+        kept = self._lp.purge(self._rule_rows, _IDLE_ROUNDS)
+        if self._simplex:
+            self._simplex.keep_rows(kept)
+        self._search.spend(_TICKS_PER_ROUND + 4 * self._lp.terms)
+        return self._lp.bound()
