@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rankplat as rp
-from rankplat.kernels.relaxation import Relaxation, components
+from rankplat.kernels.relaxation import MAX_RELAXED_ITEMS, Relaxation, components
 from rankplat_plugins.solvers.cuts import bounding, rounding, simplex, tree
 from support import oracle
 from support.constraints import random_constraints
@@ -185,9 +185,10 @@ def test_highs_takes_over_where_ascent_is_stuck(bare_tree, monkeypatch):
 
 
 def test_a_component_too_large_to_relax_still_gets_a_bound():
-    ranks = np.arange(1001) + np.random.default_rng(12).normal(0, 40, (3, 1001))
+    ranks = np.random.default_rng(12).random((3, 1020))
     problem = rp.Problem.from_profile(rp.Profile(ranks))
-    result = solve(problem)
+    assert np.bincount(components(problem.costs)).max() > MAX_RELAXED_ITEMS
+    result = solve(problem, work_limit=10**9)
     assert problem.costs.floor < result.lower_bound < result.cost
 
 

@@ -49,7 +49,7 @@ def test_triangles_and_odd_cycles_cut_the_point_and_no_ranking(strict, path):
     with use_simd(path):
         search = search_of(random_problem(rng, ITEMS))
     points, cycles = points_of(rankings_of(strict), strict), 0
-    for _ in range(15):
+    for _ in range(30):
         lp = Relaxation(search, strict)
         for turn in range(24):
             lp.point = rng.choice([0, 0.5, 0.5, 1, 0.3], ITEMS**2)

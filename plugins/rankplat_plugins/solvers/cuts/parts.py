@@ -66,7 +66,7 @@ def _grouped(labels: Int32s) -> list[Int32s]:
     sizes = np.bincount(labels)
     groups: list[list[int]] = []
     room = 0
-    for label in sorted(np.flatnonzero(sizes > 1), key=lambda label: sizes[label]):
+    for label in sorted(np.flatnonzero(sizes > 1).tolist(), key=lambda label: sizes[label]):
         if sizes[label] > room:
             groups.append([])
             room = _SHARED_PART_ITEMS

@@ -1,5 +1,7 @@
 """A copy of the relaxation in HiGHS. It only proposes a point and duals; it proves nothing."""
 
+from typing import Any
+
 import highspy
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +26,7 @@ class Simplex:
         self._position = np.full(len(cost), -1, np.int32)
         self._columns = np.empty(0, np.int32)
         self._rows = 0
-        self._highs = highspy.Highs()
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         for name, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
             self._highs.setOptionValue(name, value)
 
@@ -86,4 +88,5 @@ class Simplex:
         highs.run()
         iterations = max(0, highs.getInfo().simplex_iteration_count)
         self._search.spend(_TICKS_PER_RUN + 100 * terms + iterations * per_iteration)
-        return highs.getModelStatus()
+        status: highspy.HighsModelStatus = highs.getModelStatus()
+        return status
