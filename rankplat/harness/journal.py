@@ -1,6 +1,7 @@
 """What a run has found so far, kept in a file so that it outlives a crash or a kill.
 
-The file holds the best ranking, then one (seconds, cost, bound) for each gain.
+The file holds the numbers of items and gains, the best ranking, and (seconds, cost, bound) for each
+gain. It is written over in place, since growing a file is slow and the solver's clock is running.
 """
 
 import os
@@ -12,7 +13,7 @@ import numpy as np
 from rankplat.harness.job import Outcome
 from rankplat.kernels import NO_COST, Search
 
-_COUNT = struct.Struct("=q")
+_COUNTS = struct.Struct("=II")
 _GAIN = struct.Struct("=dqq")
 
 
@@ -22,30 +23,31 @@ class Journal:
         self.clear()
 
     def clear(self) -> None:
-        os.ftruncate(self._file, 0)
-        self._cost, self._bound, self._gains = NO_COST, -NO_COST, 0
+        os.pwrite(self._file, _COUNTS.pack(0, 0), 0)
+        self._latest, self._gains = (NO_COST, -NO_COST), 0
 
     def keep(self, search: Search) -> None:
-        cost = NO_COST if search.best_cost is None else search.best_cost
-        if (cost, search.bound) == (self._cost, self._bound):
+        latest = NO_COST if search.best_cost is None else search.best_cost, search.bound
+        if latest == self._latest:
             return
-        if cost != self._cost or not self._gains:
-            best = search.best
-            ranks = b"" if best is None else best.tobytes()
-            os.pwrite(self._file, _COUNT.pack(search.items) + ranks, 0)
-        place = _COUNT.size + 4 * search.items + _GAIN.size * self._gains
-        os.pwrite(self._file, _GAIN.pack(search.seconds, cost, search.bound), place)
-        self._cost, self._bound, self._gains = cost, search.bound, self._gains + 1
+        best = search.best
+        ranks = bytes(4 * search.items) if best is None else best.tobytes()
+        place = _COUNTS.size + len(ranks) + _GAIN.size * self._gains
+        self._latest, self._gains = latest, self._gains + 1
+        os.pwrite(self._file, _GAIN.pack(search.seconds, *latest), place)
+        # The gain counts only once its ranking is there.
+        os.pwrite(self._file, _COUNTS.pack(search.items, self._gains) + ranks, 0)
 
 
 def salvage(path: Path) -> Outcome:
     """The ranking, bound and history in a journal; nothing if it is empty or damaged."""
     try:
         content = path.read_bytes()
-        (items,) = _COUNT.unpack_from(content)
-        ranks = np.frombuffer(content, np.int32, items, _COUNT.size)
-        history = list(_GAIN.iter_unpack(content[_COUNT.size + ranks.nbytes :]))
+        items, gains = _COUNTS.unpack_from(content)
+        ranks = np.frombuffer(content, np.int32, items, _COUNTS.size)
+        start = _COUNTS.size + ranks.nbytes
+        history = [_GAIN.unpack_from(content, start + _GAIN.size * gain) for gain in range(gains)]
         bound = history[-1][2]
-    except (OSError, ValueError, IndexError, OverflowError, struct.error):
+    except (OSError, ValueError, IndexError, struct.error):
         return {}
     return {"ranks": ranks.tolist() if ranks.any() else None, "bound": bound, "history": history}

@@ -68,12 +68,8 @@ def _answer(outcome: Outcome, problem: Problem, spec: SolverSpec) -> dict[str, A
     context.report_bound(bound)
     result = checked_result(context, spec)
     cost = context.best_cost
-    assert cost is not None
     claimed = min((gain[1] for gain in history), default=NO_COST)
-    if claimed > cost and "failure" in outcome:
-        # The end came between the writing of a ranking and that of its gain.
-        history.append((_seconds(outcome["seconds"]), cost, context.bound))
-    elif claimed != cost:
+    if claimed != cost:
         raise PluginError(f"{spec.name} said that its ranking costs {claimed}; it costs {cost}")
     facts = {key: getattr(result, key) for key in ("status", "cost", "lower_bound", "tau_x")}
     return facts | {"ranks": list(map(int, ranks)), "history": _thinned(history, problem)}

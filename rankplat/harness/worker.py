@@ -26,6 +26,7 @@ from rankplat.host.specs import Options, SolverSpec
 from rankplat.kernels import NO_COST, Search, simd_path
 from rankplat.solving import solve
 
+_OUTPUT = 2
 _WARM_UP_SECONDS = 0.05
 
 
@@ -93,8 +94,8 @@ class Server:
 
     def run(self, options: Options, seed: int, budget: Budget) -> Outcome:
         self._called.clear()
-        os.ftruncate(sys.stderr.fileno(), 0)
-        self._journal.clear()
+        if os.fstat(_OUTPUT).st_size:
+            os.ftruncate(_OUTPUT, 0)
         try:
             outcome = self._solve(options, seed, budget)
         except BaseException as error:
@@ -106,6 +107,7 @@ class Server:
             ranks = None if best is None else best.tolist()
             outcome |= {"ranks": ranks, "bound": search.bound, "history": search.events}
             outcome.setdefault("seconds", search.seconds)
+        self._journal.clear()
         return outcome | {"called": sorted(self._called)}
 
     def _solve(self, options: Options, seed: int, budget: Budget) -> Outcome:

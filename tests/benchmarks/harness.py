@@ -6,7 +6,7 @@ import time
 import rankplat as rp
 
 TINY_RUNS = 10_000
-LONG_RUNS = 24
+LONG_RUNS = 16
 LONG_TICKS = 1_000_000_000
 
 
@@ -23,12 +23,9 @@ def timed(instances, **settings):
 def main():
     tiny = [rp.simulate.mallows(5, 7, seed=seed) for seed in range(TINY_RUNS // 10)]
     print(f"{TINY_RUNS:,} tiny runs on one worker (goal: at most 2 ms of overhead a run)")
-    for report in (False, True):
-        elapsed, solving = timed(tiny, solvers="bb", seeds=10, workers=1, report=report)
-        overhead = 1000 * (elapsed - solving) / TINY_RUNS
-        print(
-            f"  {'with' if report else 'without':<8}the report {elapsed:6.2f} s {overhead:6.3f} ms"
-        )
+    elapsed, solving = timed(tiny, solvers="bb", seeds=10, workers=1)
+    overhead = 1000 * (elapsed - solving) / TINY_RUNS
+    print(f"  {elapsed:.2f} s with the report, {solving:.2f} s of it solving: {overhead:.2f} ms")
     # Too hard for bb, so every run does the same amount of work.
     hard = rp.simulate.mallows(80, 15, dispersion=1)
     settings = {"solvers": "bb", "seeds": LONG_RUNS, "work_limit": LONG_TICKS, "report": False}

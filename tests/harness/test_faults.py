@@ -100,7 +100,7 @@ def test_a_stopped_clock_is_overruled(profiles):
     assert score({"seconds": 0, "waited": 3}, problem, registry.solver("bb"))["seconds"] == 3
 
 
-@pytest.mark.parametrize("content", [b"", b"abc", b"\x07" + bytes(35), b"\x07" + bytes(40)])
+@pytest.mark.parametrize("content", [b"", b"abc", bytes(60), b"\x07" * 60])
 def test_a_damaged_journal_gives_nothing(tmp_path, content):
     (tmp_path / "journal").write_bytes(content)
     assert salvage(tmp_path / "journal") == {}
