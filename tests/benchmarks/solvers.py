@@ -141,7 +141,7 @@ def median_seconds(lines, repeats):
             own.append(time.perf_counter() - started)
             if done.returncode > 1 or "Traceback" in done.stderr:
                 sys.exit(done.stderr)
-            if not repeat and "solve" in line and "optimal" not in done.stdout.lower():
+            if not repeat and "solve" in line and not done.stdout.startswith("optimal"):
                 print(f"No proof within the limit: {' '.join(map(str, line[1:]))}")
     return [statistics.median(own[1:]) for own in times]
 

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 import rankplat as rp
@@ -85,6 +86,9 @@ def test_the_study_has_the_paper_s_design():
         assert each.group.startswith(f"{len(each.data.items)}/{each.buckets} ")
         assert 15 <= len(each.data) <= 75
         assert (each.data.ranks.max(axis=1) == each.buckets).all()
+    optima = [rp.solve(each.data, each.buckets).tau_x for each in instances[:60]]
+    model_means = [0.342, 0.792, 0.977, 0.287, 0.702, 0.896]
+    assert np.reshape(optima, (6, 10)).mean(axis=1) == pytest.approx(model_means, abs=0.03)
 
 
 def test_option_grids_multiply():

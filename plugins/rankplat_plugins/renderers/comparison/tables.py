@@ -74,7 +74,7 @@ def summary(comparison: Any) -> Table:
     header = ["Solver", "Runs", "Proved", "At best", "Failed", "Mean gap", "Worst gap", "Time"]
     note = (
         "The gap is to the best cost of any run, and 100% without a ranking. "
-        "Time is a geometric mean, in which a failed run counts the whole limit."
+        "Time is a geometric mean, in which a failed run counts at least the limit."
     )
     if len({record["runs"] for record in comparison.summary}) > 1:
         note += " The solvers did not all get the same cases; paired differences allow for that."
