@@ -1,8 +1,8 @@
 """toulbar2 as a plugin: one variable with b labels for each item, and one table for each pair.
 
 The defaults are the fastest of the settings tried on the reference files. Virtual arc consistency
-and plain depth-first search were no help, and stating "each label is used" often slows toulbar2 down
-several times over, so it is first asked without that.
+and plain depth-first search were no help, and stating "each label is used" often slows toulbar2
+down several times over, so it is first asked without that.
 """
 
 import math
