@@ -177,7 +177,7 @@ def test_highs_takes_over_where_ascent_is_stuck(bare_tree, monkeypatch):
     runs, run = [], simplex.Simplex.solve
     monkeypatch.setattr(simplex.Simplex, "solve", lambda lp: runs.append(lp) or run(lp))
     monkeypatch.setattr(bounding, "_STUCK_ROUNDS", 0)
-    monkeypatch.setattr(bounding, "_STRIDE", 1e-3)
+    monkeypatch.setattr(bounding, "_STRIDE", 1e3)
     monkeypatch.setattr(bounding, "_AGREEMENT", 0)
     problem = knotty_problem(np.random.default_rng(11), 6)
     assert_optimal(problem, solve(problem))

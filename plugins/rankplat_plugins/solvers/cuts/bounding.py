@@ -1,5 +1,6 @@
 """Solves the relaxation of a node, adding the rows that its point breaks."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -23,8 +24,8 @@ _FEW_ROUNDS = 3
 _LITTLE_GAIN = 0.02
 _AGREEMENT = 0.1
 _LEAST_GAP = 0.1
-_STUCK_ROUNDS = 40
-_SIMPLEX_TERMS = 30_000
+_STUCK_ROUNDS = 20
+_SIMPLEX_TERMS = 5_000
 
 
 class Bounder:
@@ -36,12 +37,15 @@ class Bounder:
         self._search, self._lp = search, lp
         self._leader_order, self._method = leader_order, method
         self._simplex: Simplex | None = None
+        self._stuck = False
+        #: Precision is never sought for a gap below this.
+        self.least_gap = _LEAST_GAP
         add_rules(lp, rules)
         self._rule_rows = len(lp)
 
     def gap(self, estimate: float) -> float:
         """How far an unrounded bound is from closing its node."""
-        return max(self._lp.dearest_wanted - estimate, _LEAST_GAP)
+        return max(self._lp.dearest_wanted - estimate, self.least_gap)
 
     def forget_basis(self) -> None:
         """For when the relaxation's rows were replaced."""
@@ -56,24 +60,33 @@ class Bounder:
         while True:
             self._separate()
             self._lp.ascend(_SWEEPS, _STRIDE)
-            yield (bound := self._end_round())
+            self._purge()
+            yield (bound := self._lp.bound())
             best.append(max([bound.estimate, *best[-1:]]))
             gap = self.gap(best[-1])
             agreed = abs(bound.point_cost - best[-1]) < _AGREEMENT * gap
             rounds = _FEW_ROUNDS if agreed else _STUCK_ROUNDS
             if len(best) > rounds and best[-1] - best[-1 - rounds] < _LITTLE_GAIN * gap:
                 break
-        if not agreed and self._method == "auto" and self._lp.terms <= _SIMPLEX_TERMS:
+        # Once is no reason to change method: the probe's fixings usually free the ascent.
+        again, self._stuck = self._stuck and not agreed, not agreed
+        if again and self._method == "auto" and self._lp.terms <= _SIMPLEX_TERMS:
             yield from self._by_simplex()
 
     def _by_simplex(self) -> Iterator[Bound]:
         from rankplat_plugins.solvers.cuts.simplex import Simplex
 
         self._simplex = self._simplex or Simplex(self._search, self._lp)
+        best = -math.inf
         while True:
-            while not self._simplex.solve():
-                yield self._lp.bound()
-            yield self._end_round()
+            done = self._simplex.solve()
+            yield (bound := self._lp.bound())
+            if not done:
+                continue
+            # Without a gain, the same rows could be dropped and found again for ever.
+            if bound.estimate > best + _LITTLE_GAIN * self.gap(bound.estimate):
+                best = bound.estimate
+                self._purge()
             if not self._separate():
                 return
 
@@ -83,9 +96,8 @@ class Bounder:
             added += self._lp.separate_leaders(MARGIN, self._leader_order)
         return added
 
-    def _end_round(self) -> Bound:
+    def _purge(self) -> None:
         kept = self._lp.purge(self._rule_rows, _IDLE_ROUNDS)
         if self._simplex:
             self._simplex.keep_rows(kept)
         self._search.spend(_TICKS_PER_ROUND + 4 * self._lp.terms)
-        return self._lp.bound()

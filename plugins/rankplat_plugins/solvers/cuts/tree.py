@@ -14,7 +14,9 @@ from rankplat_plugins.solvers.cuts.rows import counts_buckets
 
 # Cutting goes on while a round closes this share of the gap.
 _ROOT_GAIN = 0.01
-_NODE_GAIN = 0.3
+_NODE_GAIN = 0.1
+_CUT_GAP = 0.6
+_NODE_GAP = 0.3
 # The point is worth rounding once its cost is within this share of the gap from the bound.
 _NEAR = 0.3
 _TINY = 1e-6
@@ -70,15 +72,15 @@ class _Tree:
         leader_order = rounding.strict_order() if counts_buckets(rules) else None
         self._bounder = Bounder(search, self._lp, rules, leader_order, method)
         self._open: list[Node] = []
+        self._root_estimate: float | None = None
         self._bound, self._estimate = search.bound, -math.inf
 
     def explore(self) -> Iterator[None]:
         """Dives until a node closes, then takes the open node with the lowest bound."""
-        search, least_gain = self._search, _ROOT_GAIN
+        search = self._search
         while True:
             search.count_nodes(1)
-            closed = yield from self._tighten(least_gain)
-            least_gain = _NODE_GAIN
+            closed = yield from self._tighten()
             if not closed:
                 self._branch()
             elif not self._backtrack():
@@ -87,6 +89,11 @@ class _Tree:
             yield
 
     def _branch(self) -> None:
+        if self._root_estimate is None:
+            self._root_estimate = self._estimate
+            self._bounder.least_gap = max(
+                self._bounder.least_gap, _NODE_GAP * self._bounder.gap(self._estimate)
+            )
         lp, column = self._lp, _branching_column(self._lp)
         self._search.spend(_TICKS_PER_NODE + 15 * (lp.terms + lp.items**2))
         if column is not None:  # or else a pause came before the probe could offer this leaf
@@ -107,7 +114,7 @@ class _Tree:
         self._bounder.forget_basis()
         return True
 
-    def _tighten(self, least_gain: float) -> Generator[None, None, bool]:
+    def _tighten(self) -> Generator[None, None, bool]:
         """Works on the node while that pays. Returns whether nothing is left in it."""
         search, lp = self._search, self._lp
         before = -math.inf
@@ -119,11 +126,19 @@ class _Tree:
             if lp.probe(work):
                 return True
             yield
-            if self._estimate - before < least_gain * self._bounder.gap(self._estimate):
+            if not self._worth_cutting(self._estimate - before):
                 return False
             before = self._estimate
             if not lp.separate_odd_cycles(MARGIN):
                 return False
+
+    def _worth_cutting(self, last_gain: float) -> bool:
+        """Cuts pay where a large subtree inherits them."""
+        gap = self._bounder.gap(self._estimate)
+        if self._root_estimate is None:
+            return last_gain >= _ROOT_GAIN * gap
+        high = gap >= _CUT_GAP * self._bounder.gap(self._root_estimate)
+        return high and last_gain >= _NODE_GAIN * gap
 
     def _relax(self) -> Generator[None, None, bool]:
         """Returns whether the relaxation's bound closes the node."""
