@@ -42,6 +42,16 @@ int64_t rp_sort_ballots(int32_t items, int64_t judges, const int64_t *starts, in
     return fault;
 }
 
+int64_t rp_total_weight(const int64_t *weights, int64_t judges, int64_t room) {
+    int64_t total = 0;
+    for (int64_t judge = 0; judge < judges; judge++) {
+        if (weights[judge] < 0 || weights[judge] > room - total)
+            return -1;
+        total += weights[judge];
+    }
+    return total;
+}
+
 void rp_ballot_totals(const rp_ballots *ballots, const int64_t *weights, uint8_t *compared,
                       int64_t *totals) {
     const int32_t items = ballots->items;

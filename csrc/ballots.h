@@ -19,6 +19,9 @@ typedef struct {
 int64_t rp_sort_ballots(int32_t items, int64_t judges, const int64_t *starts, int32_t *entries,
                         const double *values, int32_t *levels);
 
+// The sum of the weights, or -1 if one is negative or the sum passes `room`.
+int64_t rp_total_weight(const int64_t *weights, int64_t judges, int64_t room);
+
 // matrix[i][j] += each judge's weight times score[0, 1 or 2] for i ahead of, tied with or behind j.
 // Like the functions below, it returns 0 without memory.
 int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const int64_t *score,

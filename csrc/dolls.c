@@ -6,33 +6,9 @@
 #include "search_exact.h"
 #include "search_ils.h"
 
-#include <math.h>
 #include <string.h>
 
-typedef struct {
-    doll_recipe recipe;
-    int32_t entry; // it joins once the race has cost this many set-ups
-} entrant;
-
-// A strength below 0 stands for the usual one, which falls as labels are added.
-static const entrant ENTRANTS[] = {
-    {{BY_RANK, -1, 0.5, .priced = true}, 0},
-    {{BY_STAKE, 0, 0.5, .priced = true, .weighed = true}, 4},
-    {{BY_BALANCE, 0.75, 0.3, 0.5, .priced = true}, 12},
-    {{BY_STAKE_IN_BUCKET, 0.4, 0.5, .priced = true, .weighed = true}, 24},
-    {{BY_STAKE, 0.6, 0.5, .priced = true, .weighed = true}, 40},
-    {{BY_RANK, 0, 0.5, .by_borda = true}, 60},
-    {{BY_BALANCE, 0.8, 0.7, 0.25, .priced = true}, 200},
-    {{BY_BALANCE, 0.6, 0.3, 1, .by_borda = true, .priced = true, .weighed = true}, 500},
-    {{BY_BALANCE, 0.8, 1, 0.5, .priced = true, .weighed = true}, 1500},
-};
-
-enum {
-    PLANS = sizeof ENTRANTS / sizeof *ENTRANTS,
-    BOUNDING_PLAN = 2,
-    MOST_ITEMS_TO_BALANCE = 800,
-    FIRST_BOUND_TICKS = 40000000,
-};
+enum { FIRST_BOUND_TICKS = 40000000 };
 
 typedef enum { UNFINISHED, PROVED, STOPPED, NEW_CENTRE, TOO_LARGE } race_end;
 
@@ -45,8 +21,9 @@ typedef struct {
     int32_t *centre, *order, *ends;
     int64_t started, next_improvement, next_bound; // in the search's ticks
     doll_model model;
-    doll_plan *plans[PLANS];
-    int32_t entered;
+    doll_entrant entrants[RP_MOST_PLANS];
+    doll_plan *plans[RP_MOST_PLANS];
+    int32_t entrant_count, entered;
 } race;
 
 static int64_t set_up_ticks(const race *run) {
@@ -77,14 +54,6 @@ static bool choose_centre(race *run) {
     return rp_cut_order(search->problem, run->order, run->labels, run->labels, run->centre) != 0;
 }
 
-static doll_recipe settled(const race *run, doll_recipe recipe) {
-    if (recipe.strength < 0)
-        recipe.strength = run->labels <= 3 ? 1 : run->labels == 4 ? 0.75 : 0.625;
-    if (recipe.sequence == BY_BALANCE && run->model.items > MOST_ITEMS_TO_BALANCE)
-        recipe.sequence = BY_RANK;
-    return recipe;
-}
-
 // How many plans fit beside the tables of two threads and the plan that bounds.
 static int64_t plans_that_fit(const race *run) {
     const int64_t each = rp_plan_bytes(&run->model, run->model.items) + 1;
@@ -95,7 +64,7 @@ static int64_t plans_that_fit(const race *run) {
 static doll_plan *next_plan(race *run) {
     int64_t spent = 0;
     doll_plan *chosen = NULL;
-    double least = INFINITY;
+    double least = 0;
     for (int32_t index = 0; index < run->entered; index++) {
         doll_plan *plan = run->plans[index];
         const double square = plan->stake_share * plan->stake_share;
@@ -106,10 +75,10 @@ static doll_plan *next_plan(race *run) {
             least = load;
         }
     }
-    if (run->entered >= rp_min(PLANS, plans_that_fit(run)) ||
-        spent < ENTRANTS[run->entered].entry * set_up_ticks(run))
+    const doll_entrant *next = &run->entrants[run->entered];
+    if (chosen && (run->entered == run->entrant_count || spent < next->entry * set_up_ticks(run)))
         return chosen;
-    chosen = rp_open_plan(&run->model, settled(run, ENTRANTS[run->entered].recipe));
+    chosen = rp_open_plan(&run->model, next->recipe);
     if (chosen)
         run->plans[run->entered++] = chosen;
     return chosen;
@@ -162,7 +131,7 @@ static race_end raise_bound(race *run) {
     doll_model model = {0};
     doll_plan *plan = NULL;
     if (choose_centre(run) && rp_open_model(&model, search, run->labels, run->centre))
-        plan = rp_open_plan(&model, settled(run, ENTRANTS[BOUNDING_PLAN].recipe));
+        plan = rp_open_plan(&model, rp_bounding_recipe(&model));
     const int64_t bound = plan ? rp_doll_bound(plan, spent / 12) : search->problem->floor;
     rp_raise_bound(search, rp_min(bound, search->best_cost));
     rp_release(&model.arena);
@@ -177,7 +146,9 @@ static bool nothing_left(const rp_search *search) {
 
 static race_end hold_race(race *run) {
     rp_search *search = run->search;
-    race_end end = plans_that_fit(run) > 0 ? UNFINISHED : TOO_LARGE;
+    run->entrant_count =
+        (int32_t)rp_min(rp_list_entrants(&run->model, run->entrants), plans_that_fit(run));
+    race_end end = run->entrant_count > 0 ? UNFINISHED : TOO_LARGE;
     while (end == UNFINISHED && !nothing_left(search)) {
         doll_plan *plan = next_plan(run);
         end = plan ? advance(run, plan) : STOPPED;

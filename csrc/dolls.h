@@ -68,10 +68,11 @@ typedef struct {
     int64_t ceiling;     // above the value of every labelling that pays no fine
     int64_t shift_limit; // |V| within this keeps the lanes from overflowing
     int64_t widest_row, fine;
-    int64_t *stakes; // by item: how much its pairs can swing
-    int32_t *centre; // by item: the label of a good ranking
-    double *field;   // labels x items: the cost of each label against the centre
-    double *prices;  // labels x items: the Lagrangian terms, or NULL
+    int64_t tying_pairs; // those whose tie is cheaper than either order
+    int64_t *stakes;     // by item: how much its pairs can swing
+    int32_t *centre;     // by item: the label of a good ranking
+    double *field;       // labels x items: the cost of each label against the centre
+    double *prices;      // labels x items: the Lagrangian terms, or NULL
     int64_t price_offset;
     doll_size *sizes;
     doll_group *groups;
@@ -163,6 +164,15 @@ int32_t rp_doll_broken_rule(const doll_plan *plan, const doll_worker *worker, co
                             int32_t at);
 // In place of a constraint: the labels cannot all be used, though fewer buckets would be allowed.
 enum { RP_LABEL_UNUSED = -2 };
+
+// dolls_recipes.c
+enum { RP_MOST_PLANS = 8 };
+typedef struct {
+    doll_recipe recipe;
+    int32_t entry; // it joins once the race has cost this many set-ups
+} doll_entrant;
+int32_t rp_list_entrants(const doll_model *model, doll_entrant *entrants);
+doll_recipe rp_bounding_recipe(const doll_model *model);
 
 // dolls_sequence.c. Returns false without memory.
 bool rp_make_sequence(const doll_model *model, const doll_recipe *recipe, int32_t *sequence);

@@ -5,7 +5,7 @@
 // Returns the bits that any cost has set. Sums are in the problem's own units.
 RP_INLINE int64_t survey(doll_model *model) {
     const int32_t items = model->items;
-    int64_t bits = 0, dearest = 0;
+    int64_t bits = 0, dearest = 0, tying = 0;
     for (int32_t i = 0; i < items; i++) {
         const int64_t *lead = rp_row(model->problem->lead, items, i);
         const int64_t *trail = rp_row(model->problem->trail, items, i);
@@ -14,12 +14,14 @@ RP_INLINE int64_t survey(doll_model *model) {
             const int64_t most = rp_max(0, rp_max(lead[j], trail[j]));
             bits |= lead[j];
             dearest += most;
+            tying += rp_min(lead[j], trail[j]) > 0;
             swing += rp_max(most, -rp_min(lead[j], trail[j]));
         }
         model->stakes[i] = swing;
         model->widest_row = rp_max(model->widest_row, swing);
     }
     model->ceiling = dearest / 2;
+    model->tying_pairs = tying / 2;
     return bits;
 }
 

@@ -66,18 +66,19 @@ int64_t rp_rival_cost(rp_search *search) {
     int32_t buckets = 0;
     for (int32_t item = 0; !arena.failed && item < items; item++)
         buckets += !sizes[best[item]]++;
-    for (int32_t item = 0; !arena.failed && item < items && rival == RP_NO_COST; item++) {
+    for (int32_t item = 0; !arena.failed && item < items; item++) {
         const int32_t home = 2 * best[item] - 1, alone = sizes[best[item]] == 1;
         rp_move_costs(problem, best, buckets, item, by_place);
-        for (int32_t place = 0; place <= 2 * buckets && rival == RP_NO_COST; place++) {
+        for (int32_t place = 0; place <= 2 * buckets; place++) {
             const int32_t after = buckets + (place % 2 == 0) - alone;
-            if (by_place[place] > by_place[home] || abs(place - home) <= alone ||
+            const int64_t cost = search->best_cost + by_place[place] - by_place[home];
+            if (cost > search->best_cost || cost >= rival || abs(place - home) <= alone ||
                 after < problem->rules.min_buckets || after > problem->rules.max_buckets)
                 continue;
             memcpy(moved, best, (size_t)items * sizeof *moved);
             rp_move(items, moved, buckets, item, place);
             if (rp_broken_constraint(search, moved, after, true) == RP_ALLOWED)
-                rival = search->best_cost + by_place[place] - by_place[home];
+                rival = cost;
         }
     }
     rp_release(&arena);

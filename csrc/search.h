@@ -65,7 +65,7 @@ void rp_raise_bound(rp_search *search, int64_t bound);
 // Says that every ranking below the cutoff was offered.
 void rp_exhausted(rp_search *search);
 
-// The cost of another feasible ranking, one move from the best and no dearer, or RP_NO_COST.
+// The least cost of a feasible ranking one move from the best and no dearer, or RP_NO_COST.
 int64_t rp_rival_cost(rp_search *search);
 // cffi end
 

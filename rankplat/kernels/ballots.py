@@ -35,7 +35,7 @@ class Ballots:
         bounds = whole_numbers(starts, "ballot starts", 0, listed.size, np.int64).ravel()
         if bounds.size == 0 or bounds[0] or bounds[-1] != listed.size or _any_fall(bounds):
             raise InputError("ballot starts must rise from 0 to the number of entries")
-        keys = np.require(values, np.float64, "CA")
+        keys = np.require(values, np.float64, ["C", "A"])
         if keys.size != listed.size or np.isnan(keys).any():
             raise InputError("each entry needs one rank that is a number")
         levels = np.empty_like(listed)
@@ -77,13 +77,14 @@ class Ballots:
                 f"{self._items:,} items are more than the {MAX_ITEMS:,} that can be compared in "
                 "pairs; for long lists, use topk"
             )
-        table = whole_numbers(scores, "pair scores", -2, 2, np.int64)
+        if len(scores) != 3 or not all(type(score) is int and -2 <= score <= 2 for score in scores):
+            raise InputError("pair scores must be three integers from -2 to 2")
         matrix = np.zeros((self._items, self._items), np.int64)
         allocated(
             lib.rp_pair_matrix(
                 self._struct(unranked_last),
                 self._weights(weights),
-                pointer("int64_t", table, 3),
+                tuple(scores),
                 pointer("int64_t", matrix),
             )
         )
@@ -121,7 +122,7 @@ class Ballots:
 
     def _weights(self, weights: Int64s) -> Any:
         memory = pointer("int64_t", weights, len(self))
-        if weights.size and (weights.min() < 0 or weights.sum(dtype=float) > self.weight_room()):
+        if lib.rp_total_weight(memory, weights.size, self.weight_room()) < 0:
             raise InputError(f"weights must be 0 or more and sum to at most {self.weight_room():,}")
         return memory
 

@@ -171,7 +171,8 @@ class PairCosts:
     def _struct(self) -> Any:
         """An rp_problem without rules, valid while this object lives."""
         lead, trail = pointer("int64_t", self._lead), pointer("int64_t", self._trail)
-        fields = len(self), simd_number(), lead, trail, self._all_tied, self._floor, (1, len(self))
+        items = len(self._lead)
+        fields = items, simd_number(), lead, trail, self._all_tied, self._floor, (1, items)
         return ffi.new("rp_problem *", fields)
 
     def _struct_with(self, rules: Rules) -> tuple[Any, list[Any]]:

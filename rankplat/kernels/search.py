@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 from rankplat.kernels._bridge import (
     NO_COST,
     Int32s,
-    Int64s,
     allocated,
     copy_out,
     ffi,
@@ -38,6 +37,9 @@ class Stop(enum.IntEnum):
     WORK = lib.RP_OUT_OF_WORK
     INTERRUPT = lib.RP_INTERRUPTED
     MEMORY = lib.RP_OUT_OF_MEMORY
+
+
+_STOPS = tuple(Stop)
 
 
 class _Calls(threading.local):
@@ -176,7 +178,7 @@ class Search:
 
     @property
     def stop(self) -> Stop:
-        return Stop(self._state.stop)
+        return _STOPS[int(self._state.stop)]
 
     @stop.setter
     def stop(self, reason: Stop) -> None:
@@ -230,8 +232,5 @@ class Search:
     @property
     def events(self) -> list[tuple[float, int, int]]:
         """Seconds, cost and bound at each gain. A missing cost is NO_COST."""
-        raw: Int64s = copy_out(self._state.events, _EVENT, self._state.event_count)
-        return list(raw.tolist())
-
-
-_EVENT = np.dtype([("seconds", np.float64), ("cost", np.int64), ("bound", np.int64)])
+        logged = self._state.events[0 : self._state.event_count] if self._state.event_count else ()
+        return [(event.seconds, event.cost, event.bound) for event in logged]

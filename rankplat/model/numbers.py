@@ -48,7 +48,8 @@ def to_integers(values: Floats, room: int, what: str) -> tuple[Int64s, int]:
 
 
 def _exact_scale(distinct: Floats, finest: int) -> int | None:
-    for scale in (10**decimals for decimals in range(1, _MAX_DECIMALS + 1)):
+    for decimals in range(1, _MAX_DECIMALS + 1):
+        scale: int = 10**decimals
         if scale <= finest and _is_whole(distinct * scale):
             return scale
     from fractions import Fraction

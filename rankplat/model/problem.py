@@ -1,6 +1,5 @@
 """What a solver is asked: pair costs and constraints."""
 
-import copy
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Self
@@ -13,7 +12,7 @@ from rankplat.kernels import Int32s, Int64s, PairCosts, Rules
 from rankplat.limits import MAX_CONSTRAINTS, MAX_TOTAL_COST
 from rankplat.model.constraint import Constraint
 from rankplat.model.names import item_index, item_names
-from rankplat.model.numbers import as_floats, to_integers
+from rankplat.model.numbers import Floats, as_floats, to_integers
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.text import counted
@@ -65,7 +64,7 @@ class Problem:
             raise InputError("no judge compared two items, so there is nothing to rank")
         problem = cls.__new__(cls)
         problem.profile, problem._ranked_pairs = profile, ranked_pairs
-        if not compared.all():
+        if np.count_nonzero(compared) < compared.size:
             problem.not_compared = tuple(profile.items[i] for i in np.flatnonzero(~compared))
             profile = profile.select(np.flatnonzero(compared))
         costs = PairCosts.from_ballots(profile.ballots, weights, untied_pairs, last)
@@ -79,15 +78,20 @@ class Problem:
 
     def constrained(self, *constraints: Constraint) -> Self:
         """The same costs, shared, with these constraints added."""
-        problem = copy.copy(self)
+        problem = self.__copy__()
         problem._add(constraints)
         return problem
 
     def unconstrained(self) -> Self:
         """The same costs, shared, with no constraint at all."""
-        problem = copy.copy(self)
+        problem = self.__copy__()
         problem._start(self.items, self.costs, self.scale)
         return problem
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
 
     def _add(self, added: Iterable[Constraint]) -> None:
         self.constraints = (*self.constraints, *added)
@@ -160,7 +164,7 @@ class Problem:
         if self.profile is None:
             return None
         pairs = len(self) * (len(self) - 1) // 2
-        return (self._ranked_pairs - cost) / (int(self.profile.integer_weights[0].sum()) * pairs)
+        return (self._ranked_pairs - cost) / (self.profile.integer_total * pairs)
 
     def agreement(self, cost: int) -> float | None:
         """Like tau_x, but over the pairs that judges ranked, so that it can always reach 1."""
@@ -186,7 +190,7 @@ class Strict(Constraint):
         return True
 
 
-def _cost_matrices(ahead: ArrayLike, tie: ArrayLike | None) -> "np.typing.NDArray[np.float64]":
+def _cost_matrices(ahead: ArrayLike, tie: ArrayLike | None) -> Floats:
     """Both matrices in one array, with the diagonals cleared."""
     first = as_floats(ahead, "the ahead costs")
     if first.ndim != 2 or first.shape[0] != first.shape[1] or len(first) < 2:

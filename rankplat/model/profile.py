@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -80,7 +79,8 @@ class Profile:
         self._items, self._ballots, self._reading = items, ballots, reading
         self._unranked: Unranked = unranked
         self._weights = _checked_weights(weights, len(ballots))
-        self.__dict__.pop("integer_weights", None)
+        self._integer_weights = to_integers(self._weights, ballots.weight_room(), "the weights")
+        self._integer_total = int(self._integer_weights[0].sum())
 
     def with_weights(self, weights: ArrayLike) -> Self:
         """The same rankings, weighted anew. This copies none of them, so resampling is cheap."""
@@ -144,10 +144,15 @@ class Profile:
             np.copyto(matrix, behind, where=np.isnan(matrix))
         return matrix
 
-    @cached_property
+    @property
     def integer_weights(self) -> tuple[Int64s, int]:
         """The weights times a scale that makes them whole, and that scale."""
-        return to_integers(self._weights, self._ballots.weight_room(), "the weights")
+        return self._integer_weights
+
+    @property
+    def integer_total(self) -> int:
+        """The sum of the integer weights."""
+        return self._integer_total
 
     def pair_matrix(self, ahead: int, tied: int, behind: int) -> Int64s:
         """Sums each judge's integer weight times the score of how i stands to j."""

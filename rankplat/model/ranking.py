@@ -82,7 +82,7 @@ class Ranking:
         return int(self._ranks[item_index(self._items, item)])
 
     def __len__(self) -> int:
-        return int(self._ranks.max(initial=0))
+        return int(self._ranks[self._ranks.argmax()]) if self._items else 0
 
     def __iter__(self) -> Iterator[list[str]]:
         return iter(self.buckets)

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 _STOPPED = {
     "time": "The time limit ended the search. To go on, raise --time-limit (time_limit= in "
     "Python); inf removes it.",
-    "work": "The work limit ended the search. To go on, raise --work-limit (work_limit= in Python).",
+    "work": "The work limit ended the search. To go on, raise --work-limit (work_limit= in "
+    "Python).",
     "interrupt": "The search was interrupted.",
 }
 
@@ -38,7 +39,7 @@ def as_html(result: Result) -> str:
     from html import escape
 
     rows = "".join(
-        f'<tr><th>{number}</th><td style="text-align:left">{escape(", ".join(bucket))}</td></tr>'
+        f'<tr><th>{number}</th><td style="text-align:left">{escape(", ".join(map(_listed, bucket)))}</td></tr>'
         for number, bucket in enumerate(result.buckets or [], 1)
     )
     remarks = "".join(f"<p>{escape(remark)}</p>" for remark in _remarks(result))
@@ -89,6 +90,11 @@ def _remarks(result: Result) -> list[str]:
     return remarks
 
 
+def _listed(name: str) -> str:
+    """Quoted if it would read as two names."""
+    return printable(f'"{name}"' if "," in name else name)
+
+
 def _terminal_width() -> int:
     try:
         return os.get_terminal_size().columns or 100
@@ -98,8 +104,9 @@ def _terminal_width() -> int:
 
 def _wrapped(label: str, names: list[str], width: int) -> list[str]:
     """Breaks between names only, which textwrap cannot do for names with spaces."""
-    lines = [label + printable(names[0])]
-    for name in map(printable, names[1:]):
+    first, *rest = map(_listed, names)
+    lines = [label + first]
+    for name in rest:
         if len(lines[-1]) + len(name) + 3 > width:
             lines[-1] += ","
             lines.append(" " * len(label) + name)

@@ -38,7 +38,7 @@ def as_problem(
 
 
 def whole_number(value: object, what: str, least: int) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+    if not isinstance(value, int | Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{what} must be a whole number of {least} or more, not {value!r}")
     return int(value)
 

@@ -32,6 +32,8 @@ def several(values: object) -> list[object]:
 
 def span(value: object, what: str, least: int) -> tuple[int, int | None]:
     """N, N-M or N- (N or more); from Python also a range or a pair whose ends may be None."""
+    if type(value) is int and value >= least:
+        return value, value
     ends: list[object]
     if isinstance(value, range) and value.step == 1:
         ends = [value.start, value.stop - 1]

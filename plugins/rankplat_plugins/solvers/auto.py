@@ -16,6 +16,7 @@ _FEW_ITEMS = 64
 _MANY_ITEMS = 500
 _FIRST_TURN = 10**7
 _TURN_GROWTH = 4
+_TREE_TURN = 10**7
 _DOLLS_MEMORY = 350 * 10**6
 # A bucket limit that accounts for less of the penalty than this leaves the LP nearly tight.
 _LOOSE_LIMIT = 0.02
@@ -37,6 +38,9 @@ def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None
                 methods.remove(method)
         methods = methods or [partial(_named, context, "ils")]
         turn *= _TURN_GROWTH
+    if problem.max_buckets > _FEW_BUCKETS and context.tree.recording:
+        # cuts and subsets leave no tree, so bb shows how far their answer prunes one.
+        context.run("bb", work=_TREE_TURN)
 
 
 def _methods(problem: rp.Problem, context: rp.Context) -> list[Method]:
@@ -45,9 +49,6 @@ def _methods(problem: rp.Problem, context: rp.Context) -> list[Method]:
     ils, bb, cuts, subsets = (
         partial(_named, context, name) for name in ("ils", "bb", "cuts", "subsets")
     )
-    if context.tree.recording:
-        context.run("ils", work=1000 * items**2)
-        return [dolls if buckets <= _FEW_BUCKETS else bb]
     linear = problem.constraint_kinds <= _LINEAR
     if linear and items <= _ITEMS_FOR_SUBSETS_ALONE:
         return [subsets]

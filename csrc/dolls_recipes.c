@@ -1,0 +1,51 @@
+// Which plans race on which kind of input, and how soon each joins.
+#include "dolls.h"
+
+enum { FEW_ITEMS = 64, MOST_ITEMS_TO_BALANCE = 800 };
+
+// Whether some items have far more at stake than others, as when few judges ranked the rest.
+static bool is_uneven(const doll_model *model) {
+    double sum = 0, squares = 0;
+    for (int32_t item = 0; item < model->items; item++) {
+        sum += (double)model->stakes[item];
+        squares += (double)model->stakes[item] * (double)model->stakes[item];
+    }
+    return squares * model->items > 1.2 * sum * sum;
+}
+
+int32_t rp_list_entrants(const doll_model *model, doll_entrant *entrants) {
+    const int32_t labels = model->labels;
+    const bool small = model->items <= FEW_ITEMS, uneven = is_uneven(model);
+    // Where many pairs would rather tie, one ranking fits several choices of labels, and shifts
+    // towards one of those only add noise to the others.
+    const bool tied = labels > 3 && model->tying_pairs * 20 > (int64_t)model->items * model->items;
+    const double usual = labels <= 3 ? 1 : labels <= 5 || model->items <= 40 ? 0.9 : 0.625;
+    const doll_sequence balanced = model->items <= MOST_ITEMS_TO_BALANCE ? BY_BALANCE : BY_RANK;
+    const doll_recipe by_stake = {BY_STAKE, 1, 0.5, .priced = true, .weighed = true};
+    const doll_recipe plain = {BY_RANK, 0, 0.5, .by_borda = true, .priced = tied};
+    const struct {
+        bool suits;
+        doll_entrant entrant;
+    } field[RP_MOST_PLANS + 2] = {
+        {uneven && small, {by_stake, 0}},
+        {tied, {plain, 4}},
+        {true, {{BY_RANK, usual, 0.5, .priced = true}, tied ? 60 : 4}},
+        {true, {{balanced, 0.75, 0.3, 0.5, .priced = true}, 24}},
+        {uneven && !small, {by_stake, 40}},
+        {uneven, {{BY_STAKE_IN_BUCKET, 0.4, 0.5, .priced = true, .weighed = true}, 80}},
+        {true, {{balanced, 0.8, 0.7, 0.25, .priced = true}, 200}},
+        {!tied, {plain, 200}},
+        {true, {{balanced, 0.55, 0.3, 1, .by_borda = true, .weighed = true}, 500}},
+        {true, {{balanced, 0.8, 0.9, 0.5, .priced = true, .weighed = true}, 1500}},
+    };
+    int32_t count = 0;
+    for (size_t index = 0; index < sizeof field / sizeof *field; index++)
+        if (field[index].suits)
+            entrants[count++] = field[index].entrant;
+    return count;
+}
+
+doll_recipe rp_bounding_recipe(const doll_model *model) {
+    const doll_sequence sequence = model->items <= MOST_ITEMS_TO_BALANCE ? BY_BALANCE : BY_RANK;
+    return (doll_recipe){sequence, model->labels <= 3 ? 1 : 0.75, 0.3, 0.5, .priced = true};
+}
