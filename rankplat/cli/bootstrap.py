@@ -15,11 +15,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    reporting.check_outputs(Bootstrap, arguments, [arguments.file])
+    return reporting.run_study(Bootstrap, _study, arguments, [arguments.file])
+
+
+def _study(arguments: argparse.Namespace) -> Bootstrap:
     settings = reporting.solve_settings(arguments)
     profile = read_profile(arguments.file, arguments)
-    report = bootstrap(
+    return bootstrap(
         profile, samples=arguments.samples, importance=arguments.importance, **settings
     )
-    reporting.show(report, arguments, [arguments.file])
-    return 0

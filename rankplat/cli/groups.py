@@ -21,11 +21,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    reporting.check_outputs(GroupTest, arguments, arguments.files)
-    settings = reporting.solve_settings(arguments) | {"importance": arguments.importance}
-    report = groups(_read(arguments), replications=arguments.replications, **settings)
-    reporting.show(report, arguments, arguments.files)
-    return 0
+    return reporting.run_study(GroupTest, _study, arguments, arguments.files)
+
+
+def _study(arguments: argparse.Namespace) -> GroupTest:
+    settings = reporting.solve_settings(arguments)
+    return groups(
+        _read(arguments),
+        replications=arguments.replications,
+        importance=arguments.importance,
+        **settings,
+    )
 
 
 def _read(arguments: argparse.Namespace) -> dict[str, Profile]:

@@ -16,15 +16,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs = [arguments.file, arguments.against or ""]
-    reporting.check_outputs(JudgeDistances, arguments, inputs)
+    return reporting.run_study(
+        JudgeDistances, _study, arguments, [arguments.file, arguments.against or ""]
+    )
+
+
+def _study(arguments: argparse.Namespace) -> JudgeDistances:
     settings = reporting.solve_settings(arguments)
     if arguments.against is not None and settings["constraints"]:
         raise InputError("--against takes the place of the consensus, so drop -b and constraints")
     profile = read_profile(arguments.file, arguments)
     if arguments.against is None:
-        report = judge_distances(solve(profile, **settings))
-    else:
-        report = judge_distances(profile, reporting.read_against(arguments, profile))
-    reporting.show(report, arguments, inputs)
-    return 0
+        return judge_distances(solve(profile, **settings))
+    return judge_distances(profile, reporting.read_against(arguments, profile))

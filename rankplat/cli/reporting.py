@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from rankplat.host.registry import registry
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.readers import read
-from rankplat.stats import Report
+from rankplat.stats import NoConsensusError, Report
 from rankplat.stats.rankings import as_ranking
 
 
@@ -66,19 +66,38 @@ def read_against(arguments: argparse.Namespace, profile: Profile) -> Ranking:
     return as_ranking(given, profile.items)
 
 
-def check_outputs(kind: type[Report], arguments: argparse.Namespace, inputs: Sequence[str]) -> None:
-    """Refuses a file that cannot be written before the work starts, and not after it."""
+def run_study(
+    kind: type[Report],
+    study: Callable[[argparse.Namespace], Report],
+    arguments: argparse.Namespace,
+    files: Sequence[str],
+) -> int:
+    """Refuses an output that cannot be written before the work starts, and not after it."""
+    inputs = [*files, *arguments.plugin]
+    _check_outputs(kind, arguments, inputs)
+    try:
+        report = study(arguments)
+        _show(report, arguments, inputs)
+    except NoConsensusError as error:
+        note(f"rankplat: {error}")
+        return 1
+    return 0 if report.answered else 1
+
+
+def _check_outputs(
+    kind: type[Report], arguments: argparse.Namespace, inputs: Sequence[str]
+) -> None:
     if arguments.render and not arguments.output:
         raise InputError("--render needs a file to write; add -o FILE")
     for path in arguments.output:
-        check_output(path, [*inputs, *arguments.plugin])
+        check_output(path, inputs)
         suffix = Path(path).suffix[1:].lower()
         spec = registry.renderer(kind.view_kind, arguments.render, suffix or "txt")
         if suffix and suffix not in spec.formats:
             raise InputError(f"{path}: the {spec.name} renderer does not write .{suffix}")
 
 
-def show(report: Report, arguments: argparse.Namespace, inputs: Sequence[str]) -> None:
+def _show(report: Report, arguments: argparse.Namespace, inputs: Sequence[str]) -> None:
     try:
         for path in arguments.output:
             render(report, path, renderer=arguments.render, inputs=inputs)

@@ -16,10 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs = [arguments.file, arguments.against]
-    reporting.check_outputs(Score, arguments, inputs)
-    settings = reporting.solve_settings(arguments) | {"all_optima": arguments.all}
+    return reporting.run_study(Score, _study, arguments, [arguments.file, arguments.against])
+
+
+def _study(arguments: argparse.Namespace) -> Score:
+    settings = reporting.solve_settings(arguments)
     profile = read_profile(arguments.file, arguments)
     reference = reporting.read_against(arguments, profile)
-    reporting.show(score_against(solve(profile, **settings), reference), arguments, inputs)
-    return 0
+    return score_against(solve(profile, all_optima=arguments.all, **settings), reference)

@@ -16,8 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    reporting.check_outputs(Sweep, arguments, [arguments.file])
+    return reporting.run_study(Sweep, _study, arguments, [arguments.file])
+
+
+def _study(arguments: argparse.Namespace) -> Sweep:
     settings = reporting.solve_settings(arguments)
-    report = sweep(read_profile(arguments.file, arguments), arguments.buckets, **settings)
-    reporting.show(report, arguments, [arguments.file])
-    return 1 if report.best is None else 0
+    return sweep(read_profile(arguments.file, arguments), arguments.buckets, **settings)

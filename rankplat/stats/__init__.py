@@ -4,7 +4,7 @@ from rankplat.stats.counting import bucket_orders, count_bucket_orders
 from rankplat.stats.grouping import Group, GroupTest, groups
 from rankplat.stats.judging import JudgeDistances, judge_distances
 from rankplat.stats.measures import combined_input_matrix, kemeny_distance, score_matrix, tau_x
-from rankplat.stats.rankings import to_ordering, to_ranks
+from rankplat.stats.rankings import NoConsensusError, to_ordering, to_ranks
 from rankplat.stats.report import Report
 from rankplat.stats.resampling import Bootstrap, bootstrap
 from rankplat.stats.scoring import Score, score_against
@@ -15,6 +15,7 @@ __all__ = [
     "Group",
     "GroupTest",
     "JudgeDistances",
+    "NoConsensusError",
     "Report",
     "Score",
     "Sweep",

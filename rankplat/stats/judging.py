@@ -15,7 +15,7 @@ from rankplat.model.result import Result
 from rankplat.solving import as_profile
 from rankplat.stats.measures import distances_to, pairs_of, shared_pairs
 from rankplat.stats.rankings import RankingLike, as_ranking
-from rankplat.stats.report import Report, Row, consensus_remarks
+from rankplat.stats.report import Report, Row, consensus_remarks, some
 from rankplat.text import counted
 
 _ROWS_SHOWN = 60
@@ -81,6 +81,8 @@ class JudgeDistances(Report):
         remarks = ["Judges are numbered as in the input, and those who agree least come first."]
         if (hidden := len(self.profile) - _ROWS_SHOWN) > 0:
             remarks.append(f"{hidden:,} more are in --json and -o FILE.csv (table() in Python).")
+        if unplaced := [self.ranking.items[i] for i in np.flatnonzero(self.ranking.ranks == 0)]:
+            remarks.append(f"Not in the ranking, so not scored: {some(unplaced)}.")
         return remarks + consensus_remarks(self.consensus)
 
     def to_dict(self) -> dict[str, Any]:

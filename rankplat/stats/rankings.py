@@ -18,6 +18,10 @@ RankingLike = (
 )
 
 
+class NoConsensusError(InputError):
+    """A statistic needs a ranking, and the constraints or a limit left none."""
+
+
 class Rankings(NamedTuple):
     profile: Profile
     #: Whether the items came with names. If not, they are matched by position.
@@ -49,7 +53,10 @@ def as_ranking(given: RankingLike, items: Iterable[object] | None = None) -> Ran
 
 def ranking_of(result: Result) -> Ranking:
     if result.ranking is None:
-        raise InputError(f"there is no consensus to work from: the solve ended {result.status}")
+        cause = f"; these cannot hold together: {'; '.join(result.conflict)}" * bool(
+            result.conflict
+        )
+        raise NoConsensusError(f"there is no consensus: the solve ended {result.status}{cause}")
     return result.ranking
 
 

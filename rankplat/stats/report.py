@@ -31,6 +31,11 @@ class Report(abc.ABC):
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as the command prints it with --json."""
 
+    @property
+    def answered(self) -> bool:
+        """Whether any ranking came of it."""
+        return True
+
     def shown_table(self) -> list[Row]:
         """The table as a person reads it."""
         return self.table()

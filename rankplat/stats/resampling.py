@@ -18,7 +18,7 @@ from rankplat.solving import BucketCount, as_problem, as_profile
 from rankplat.solving.inputs import whole_number
 from rankplat.stats.batch import Batch, Settings
 from rankplat.stats.panel import Panel, as_panel, judges_of
-from rankplat.stats.rankings import ranking_of
+from rankplat.stats.rankings import NoConsensusError, ranking_of
 from rankplat.stats.report import Report, Row, some, unproved_remarks
 from rankplat.text import counted
 
@@ -168,7 +168,7 @@ def bootstrap(
     if not tally.samples:
         if batch.interrupted:
             raise KeyboardInterrupt
-        raise InputError("no sample gave a ranking that meets the constraints")
+        raise NoConsensusError("no sample gave a ranking that meets the constraints")
     return Bootstrap(
         consensus=consensus,
         shares=tally.votes / tally.samples,

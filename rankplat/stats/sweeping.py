@@ -53,6 +53,10 @@ class Sweep(Report):
         solved = [result for result in self.results if result.cost is not None]
         return min(solved, key=lambda result: result.cost or 0, default=None)
 
+    @property
+    def answered(self) -> bool:
+        return self.best is not None
+
     def headline(self) -> str:
         best = self.best
         if best is None or best.ranking is None:

@@ -109,3 +109,11 @@ def test_bad_usage_gets_one_line_and_loses_nothing(words, cause, tmp_path, monke
     printed = capsys.readouterr()
     assert (printed.out, cause in printed.err.splitlines()[-1]) == ("", True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["a,b\n1,2\n2,1\n"]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_constraints_that_leave_no_ranking_give_status_1(name, tmp_path):
+    clash = ["--before", "case 01", "case 02", "--before", "case 02", "case 01"]
+    figure = tmp_path / "a.png"
+    assert main([name, "example:triage", *COMMANDS[name], *clash, "-o", str(figure)]) == 1
+    assert not figure.exists()

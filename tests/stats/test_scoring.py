@@ -59,6 +59,7 @@ def test_judges_against_a_given_ranking():
     judges = rp.judge_distances([[1, 2, 3], [2, 1, None], [1, None, None]], [1, 2, 3])
     assert [row["agreement"] for row in judges.to_dict()["judges"]] == [1, -1, None]
     assert [row[0] for row in judges.shown_table()[1:]] == [2, 1, 3]
+    assert "not scored: 2." in str(rp.judge_distances([[1, 2, 3]], "3 > 1"))
 
 
 def test_distances_need_judges_and_a_ranking():

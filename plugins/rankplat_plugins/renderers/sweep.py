@@ -7,19 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import rankplat as rp
+from rankplat.stats import NoConsensusError, Sweep
 from rankplat_plugins.renderers import _charts as charts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from rankplat.stats import Sweep
-
 
 def draw(sweep: Sweep, figure: Figure) -> None:
     rankings = [result.ranking for result in sweep if result.ranking is not None]
     if not rankings:
-        raise rp.InputError("there is nothing to draw: no bucket count gave a ranking")
+        raise NoConsensusError("there is nothing to draw: no bucket count gave a ranking")
     counts = [str(len(ranking)) for ranking in rankings]
     curve, moves = charts.chart_and_grid(figure, rankings, counts, sweep.headline())
     moves.set(xlabel="buckets", title="each item's bucket")
