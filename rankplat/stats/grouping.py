@@ -23,6 +23,9 @@ from rankplat.stats.rankings import ranking_of
 from rankplat.stats.report import Report, Row, some, unproved_remarks
 from rankplat.text import counted
 
+_NOTABLE_P = 0.1
+_UNEQUAL_SPREADS = 1.5
+
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
@@ -37,6 +40,7 @@ class Group:
     cost: float
     pooled_cost: float
     tau_x: float
+    agreement: float
     not_compared: list[str]
 
     @property
@@ -84,6 +88,12 @@ class GroupTest(Report):
                 remarks.append(f"No judge of {group.name} compared {some(group.not_compared)}.")
             elif group.unique is False:
                 remarks.append(f"{group.name} has several medians; R2 is the same for each.")
+        spreads = [1 - group.agreement for group in self.groups]
+        if self.p_value <= _NOTABLE_P and max(spreads) > _UNEQUAL_SPREADS * min(spreads):
+            remarks.append(
+                "Some groups agree among themselves far more than others. That alone can give a "
+                "small p-value, so check each group's median with a bootstrap."
+            )
         if self.pooled.cost == 0:
             remarks.append("Every judge agrees with the pooled median, so R2 is 0.")
         if self.p_value == 1 / (self.replications + 1):
@@ -111,7 +121,7 @@ class GroupTest(Report):
 
     def to_dict(self) -> dict[str, Any]:
         names = "r2", "p_value", "replications", "solves", "unproved", "interrupted"
-        fields = "name judges status unique cost pooled_cost tau_x buckets not_compared"
+        fields = "name judges status unique cost pooled_cost tau_x agreement buckets not_compared"
         return {
             **{name: getattr(self, name) for name in names},
             "groups": [
@@ -237,5 +247,6 @@ class _Dealer:
             cost=cost if scale == 1 else cost / scale,
             pooled_cost=pooled_cost if scale == 1 else pooled_cost / scale,
             tau_x=(ranked_pairs - cost) / (int(weights.sum()) * pairs_of(int(compared.sum()))),
+            agreement=1 - cost / ranked_pairs,
             not_compared=[items[i] for i in np.flatnonzero(~compared)],
         )

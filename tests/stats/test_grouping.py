@@ -74,6 +74,14 @@ def test_a_weight_that_a_whole_group_shares_stays_with_it():
     assert [group.cost for group in test.groups] == [1.5, 0]
 
 
+def test_it_says_when_unequal_spreads_could_explain_a_small_p():
+    noisy, steady = (
+        rp.simulate.exponential(6, 3, judges, decay, center=[1, 1, 2, 2, 3, 3])
+        for judges, decay in ((6, 0.1), (40, 1))
+    )
+    assert "That alone can give" in str(rp.groups([noisy, steady], 3, replications=19))
+
+
 def test_a_total_distance_of_zero():
     test = rp.groups([[UP, UP], [UP]], 3, replications=9)
     assert (test.r2, test.p_value) == (0, 1)
