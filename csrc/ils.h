@@ -53,7 +53,7 @@ rp_stint rp_next_stint(rp_ils_plan *plan, int32_t sharers);
 // Charges the stint and offers its ranking if that is a gain. Returns whether the search is over.
 bool rp_hand_in(rp_ils_plan *plan, const rp_stint *stint, const int32_t *ranks, int64_t cost);
 
-// Two ways to spend the remaining work, from a ranking that has been improved once.
+// Two ways to spend the remaining work, from a ranking that has been walked once.
 void rp_evolve(rp_ils_plan *plan, const int32_t *ranks);
 void rp_improve_stretches(rp_ils_plan *plan, int32_t *ranks);
 

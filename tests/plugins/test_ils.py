@@ -91,7 +91,7 @@ def test_an_error_in_a_check_reaches_the_caller():
         def check(self, ranking):
             raise ZeroDivisionError
 
-    with pytest.raises(Exception, match=r"ZeroDivisionError|^$"):
+    with pytest.raises(ZeroDivisionError):
         ils(noisy_problem(5, 10, ties=True).constrained(Faulty()), 10**12)
 
 
