@@ -8,6 +8,7 @@ import numpy as np
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int64s
+from rankplat.limits import MAX_LINES
 from rankplat.readers import vocabulary
 from rankplat.readers.options import Layout
 from rankplat.readers.table import MISSING, NUMBER, TEXT, Table, brief, repeated
@@ -41,11 +42,10 @@ def take_header(table: Table, layout: Layout) -> None:
     table.keep_rows(slice(end, None))
     if not table.height:
         raise InputError("has a header but no rankings")
-    if table.header_rows and table.height > 1:
-        _drop_units(table)
     if table.header_rows:
+        _drop_units(table)
         _align_row_names(table, header_length)
-        table.titles = min(table.header_rows, key=lambda row: -len({*row} - {""}))
+        table.titles = max(table.header_rows, key=lambda row: len({*row} - {""}))
     if table.height > 2 and layout.judges is None and not vocabulary.is_written(table.titles):
         _drop_summary(table)
 
@@ -53,7 +53,7 @@ def take_header(table: Table, layout: Layout) -> None:
 def _drop_units(table: Table) -> None:
     """A row of dashes under the header, with no label where the others have one, is no judge."""
     kinds = table.kinds[table.cells[:2]]
-    if kinds[0].max() <= MISSING and not table.cells[0, 0] and kinds[1, 0] == TEXT:
+    if kinds[0].max() <= MISSING and not table.cells[0, 0] and kinds[-1, 0] == TEXT:
         table.keep_rows(slice(1, None))
 
 
@@ -80,10 +80,10 @@ def _drop_summary(table: Table) -> None:
 def _stated(table: Table, line: int) -> tuple[int, int]:
     if line == 0:
         return 0, 0
-    if line not in table.lines.tolist()[: int(min(line, table.height))]:
+    rows = np.flatnonzero(table.lines == min(line, MAX_LINES + 1))
+    if not rows.size:
         raise InputError(f"no row begins on line {line}, which --header names")
-    row = int(np.searchsorted(table.lines, line))
-    return row, row + 1
+    return int(rows[0]), int(rows[0]) + 1
 
 
 def _align_row_names(table: Table, header_length: int) -> None:
@@ -192,14 +192,12 @@ def _over_names(table: Table) -> tuple[int, int]:
     first = 0
     while first < len(top) - 1:
         names = table.texts(top[first])
-        if (
-            sum(vocabulary.place(name) is not None for name in names[:_TOP] if not name.isdigit())
-            > 1
-        ):
-            _check_single(table, first, uses)
-            return first, first + 1
         if not _is_apart(table, first, uses):
             break
+        places = [vocabulary.place(name) for name in names[:_TOP] if not name.isdigit()]
+        if 1 in places and 2 in places:
+            _check_single(table, first, uses)
+            return first, first + 1
         wide = filled[first] >= usual - (not names[0])
         outdone = _says_more(table, first + 1, first) and _is_apart(table, first + 1, uses)
         if wide and repeated([*filter(None, names)]) is None and not outdone:

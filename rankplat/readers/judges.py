@@ -9,6 +9,7 @@ from rankplat.kernels import Int32s
 from rankplat.model.numbers import Floats
 from rankplat.readers.options import Layout
 from rankplat.readers.table import Table
+from rankplat.readers.vocabulary import WRITTEN_CORNER
 
 
 class JudgeColumns(NamedTuple):
@@ -21,10 +22,13 @@ class JudgeColumns(NamedTuple):
 
 
 def stated_columns(table: Table, layout: Layout) -> JudgeColumns:
-    return JudgeColumns(
-        None if layout.weights is None else table.select_one(layout.weights, "--weights"),
-        None if layout.groups is None else table.select_one(layout.groups, "--by"),
-    )
+    """Those that the options name. ConsRank's "Wk" and our own title always mean weights."""
+    certain = (at for at, title in enumerate(table.titles) if title in ("Wk", "wk", WRITTEN_CORNER))
+    weights = next(certain, None)
+    if layout.weights is not None:
+        weights = table.select_one(layout.weights, "--weights")
+    groups = None if layout.groups is None else table.select_one(layout.groups, "--by")
+    return JudgeColumns(weights, groups)
 
 
 def with_titled_weights(table: Table, extra: JudgeColumns, others: list[int]) -> JudgeColumns:

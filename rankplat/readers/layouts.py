@@ -116,6 +116,9 @@ def table_votes(table: Table, layout: Layout, *, checking: bool) -> Votes:
     columns = [column for column in chosen_columns(table, layout) if column not in extra]
     if not columns:
         raise InputError("has no column left for the rankings")
+    if layout.columns is not None and extra.weights is None:
+        unused = [at for at in range(table.width) if table.role(at) == "weight"]
+        table.notes += [f"not weighted by {table.named(at)} (see --weights)" for at in unused]
     if layout.cells != "items" and table.titles:
         table.number_ordinals(columns)
     numbers = layout.cells in ("ranks", "scores")

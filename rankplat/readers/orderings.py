@@ -30,7 +30,7 @@ def read_orderings(table: Table, columns: list[int], extra: JudgeColumns, layout
     if not kept:
         raise InputError("has no column of item names")
     cells = table.block(kept)
-    judges = layout.judges or ("rows" if places else _orientation(table, kept, cells))
+    judges = layout.judges or _orientation(table, kept, cells, bool(places))
     table.notes[:0] = [f"judges in {judges}", "cells are item names, best first"]
     if judges == "columns":
         extra.require_rows()
@@ -74,7 +74,7 @@ def _by_place(table: Table, columns: list[int]) -> list[int]:
         at: place for at in columns if (place := vocabulary.place(table.title(at))) is not None
     }
     others = [at for at in columns if at not in places]
-    if len(places) < 2 or _shared(table, others, list(places)):
+    if len(places) < 2 or min(places.values()) > 1 or _shared(table, others, list(places)):
         return []
     if len(set(places.values())) < len(places):
         raise InputError("has the choices of several questions; pick one with --columns")
@@ -146,9 +146,13 @@ def repeat_share(table: Table, cells: Int32s) -> float:
     return float(repeats.sum() / max(named.sum(), 1))
 
 
-def _orientation(table: Table, columns: list[int], cells: Int32s) -> str:
+def _orientation(table: Table, columns: list[int], cells: Int32s, by_place: bool) -> str:
     """A judge names an item once, whereas the judges repeat each other."""
     in_rows, in_columns = repeat_share(table, cells), repeat_share(table, cells.T[:20])
+    if by_place:
+        # Titles such as 1, 2, 3 may also number lists.
+        lists = in_columns * 2 < in_rows and table.height > len(columns)
+        return "columns" if lists else "rows"
     if vocabulary.shared_role([table.title(at) for at in columns]) == "judge":
         return "columns"
     if len(columns) == 1:

@@ -15,9 +15,11 @@ from rankplat.readers.options import Column
 from rankplat.readers.source import TOO_LARGE, tidy
 from rankplat.text import suggest
 
+_NOTES = "readme", "notes", "about", "info", "instructions", "legend", "codebook"
+
 
 def sheet_texts(data: bytes, wanted: Column | None) -> dict[str, bytes]:
-    """The sheet asked for, or else every visible one that holds something. A line is a row."""
+    """The sheet asked for, or else every visible one with more than notes. A line is a row."""
     with _library_errors():
         stream = _checked_archive(data) if data.startswith(b"PK") else io.BytesIO(data)
         book = CalamineWorkbook.from_filelike(stream)
@@ -32,7 +34,8 @@ def sheet_texts(data: bytes, wanted: Column | None) -> dict[str, bytes]:
             for name in (names if wanted is None else [_chosen(names, str(wanted))])
         }
     if filled := {name: text for name, text in texts.items() if text.strip(b'", \n')}:
-        return filled
+        data_sheets = [name for name in filled if name.lower().replace(" ", "") not in _NOTES]
+        return {name: filled[name] for name in data_sheets or filled}
     raise InputError("is empty")
 
 

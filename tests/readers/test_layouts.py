@@ -61,6 +61,13 @@ READABLE = [
     ("Choice 1,Choice 2,Choice 3\na,undervote,b\nb,b,a", {}, ["a>b", "b>a"]),
     ("Ann,Bob,Cy\na,c,b\nb,a,a\nc,b,c", {}, THREE),
     ("rank,Ann,Bob,Cy\n1,a,c,b\n2,b,a,a\n3,c,b,c", {}, THREE),
+    ("1,2\na,a\nb,c\nc,b", {}, ["a>b>c", "a>c>b"]),
+    ("Rank 2010,Rank 2009\na,a\nb,c\nc,b", {}, ["a>b>c", "a>c>b"]),
+    (
+        "First Aid,Second Life\nSecond Life,First Aid",
+        {},
+        ["First Aid>Second Life", "Second Life>First Aid"],
+    ),
     ("first,second\n7,8\n8,9", {"cells": "items"}, ["7>8", "8>9"]),
     ("a,A\nA,a", {"cells": "items"}, ["a>A", "A>a"]),
     # Long tables.
@@ -164,6 +171,9 @@ def test_refused(read, text, options, cause):
     ("text", "options"),
     [
         ("a,b,c,Wk\n1,2,3,4\n2,3,1,2", {}),
+        ("a,b,c,Wk\n1,2,3,4\n2,3,1,2", {"columns": "1-3"}),
+        ("a,b,c,Wk\n1,2,3,4\n2,3,1,2", {"columns": "*"}),
+        ("judges with these ranks,a,b,c\n4,1,2,3\n2,2,3,1", {"cells": "ranks"}),
         ("count,a,b,c\n4,1,2,3\n2,2,3,1", {}),
         ("a,w,b,c\n1,4,2,3\n2,2,3,1", {"weights": 2}),
         ("votes,1st,2nd,3rd\n4,a,b,c\n2,c,a,b", {}),

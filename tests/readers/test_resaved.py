@@ -31,6 +31,7 @@ def workbook(text, corner=(1, 1)):
         for column, cell in enumerate(cells, corner[1]):
             book.active.cell(row, column, float(cell) if cell[:1].isdigit() else cell or None)
     book.create_sheet("empty")
+    book.create_sheet("Read me", 0).append(["Collected in May"])
     book.save(output := io.BytesIO())
     return output.getvalue()
 
