@@ -125,7 +125,7 @@ CALLS = {
     ],
     "ballots": [
         (summed, 4, STARTS, ENTRIES, LEVELS),
-        (PROFILE.ballots.pair_matrix, WEIGHTS, np.array([1, 0, -1]), True),
+        (PROFILE.ballots.pair_matrix, WEIGHTS, (1, 0, -1), True),
         (PROFILE.ballots.totals, WEIGHTS, True),
         (PROFILE.ballots.distances, ORDER, True),
     ],

@@ -74,10 +74,10 @@ def _checked_archive(data: bytes) -> io.BytesIO:
 
 def _check_extent(xml: bytes) -> None:
     """Calamine allocates the rectangle around a sheet's cells, and aborts if that fails."""
-    letters = set(re.findall(rb' r="([A-Z]+)', xml))
+    letters = set(map(bytes.upper, re.findall(rb"""\sr=["']([A-Za-z]+)\d+["']""", xml)))
     last = max(letters, key=lambda column: (len(column), column), default=b"")
     width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
-    height = max(map(int, set(re.findall(rb' r="[A-Z]*(\d+)', xml))), default=0)
+    height = max(map(int, set(re.findall(rb"""\sr=["'][A-Za-z]*(\d+)["']""", xml))), default=0)
     if width * height > MAX_SHEET_CELLS:
         raise InputError(
             f"a sheet reaches to cell {last.decode()}{height}, past the {MAX_SHEET_CELLS:,} cells "
