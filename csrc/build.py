@@ -1,5 +1,6 @@
 """Compiles the C library and the cffi glue for the marked regions of its headers."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -27,7 +28,8 @@ class BuildNative(build_ext):
         extension.sources = [str(path) for path in sorted(SOURCE.glob("*.c"))]
         extension.depends = [str(path) for path in [*headers(), SOURCE / "build.py"]]
         extension.include_dirs = [str(SOURCE)]
-        extension.extra_compile_args = FLAGS
+        # These come last, so that unlike CFLAGS they can override the optimisation level.
+        extension.extra_compile_args = [*FLAGS, *os.environ.get("RANKPLAT_CFLAGS", "").split()]
         extension.extra_link_args = ["-pthread", "-lm"]
 
     def build_extension(self, extension: Extension) -> None:

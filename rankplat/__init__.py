@@ -3,53 +3,127 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rankplat import kernels as kernels
-from rankplat.errors import InputError as InputError
-from rankplat.errors import PluginError as PluginError
-from rankplat.errors import RankplatError as RankplatError
-from rankplat.host.access import constraint as constraint
-from rankplat.host.access import register as register
-from rankplat.host.access import render as render
-from rankplat.host.context import Context as Context
-from rankplat.host.specs import ALL_CONSTRAINTS as ALL_CONSTRAINTS
-from rankplat.host.specs import ConstraintSpec as ConstraintSpec
-from rankplat.host.specs import Option as Option
-from rankplat.host.specs import Options as Options
-from rankplat.host.specs import RendererSpec as RendererSpec
-from rankplat.host.specs import SolverSpec as SolverSpec
-from rankplat.host.specs import hookimpl as hookimpl
-from rankplat.kernels import Relation as Relation
-from rankplat.kernels import Rules as Rules
-from rankplat.model.constraint import Constraint as Constraint
-from rankplat.model.problem import Problem as Problem
-from rankplat.model.profile import Profile as Profile
-from rankplat.model.ranking import Ranking as Ranking
-from rankplat.model.result import Result as Result
-from rankplat.solving import solve as solve
+from rankplat import kernels
+from rankplat.errors import InputError, PluginError, RankplatError
+from rankplat.host.access import constraint, register, render
+from rankplat.host.context import Context
+from rankplat.host.listing import plugins
+from rankplat.host.specs import (
+    ALL_CONSTRAINTS,
+    ConstraintSpec,
+    Option,
+    Options,
+    RendererSpec,
+    SolverSpec,
+    hookimpl,
+)
+from rankplat.kernels import Relation, Rules
+from rankplat.model.constraint import Constraint
+from rankplat.model.problem import Problem
+from rankplat.model.profile import Profile
+from rankplat.model.ranking import Ranking
+from rankplat.model.result import Result
+from rankplat.solving import solve
 
 if TYPE_CHECKING:
-    pass
+    from rankplat import drawing, simulate
+    from rankplat.authoring import check_plugin, new_plugin
+    from rankplat.harness import compare, load_runs
+    from rankplat.readers import example, parse_ranking, read, read_groups, read_lists, write
+    from rankplat.stats import (
+        bootstrap,
+        bucket_orders,
+        combined_input_matrix,
+        count_bucket_orders,
+        groups,
+        judge_distances,
+        kemeny_distance,
+        score_against,
+        score_matrix,
+        sweep,
+        tau_x,
+        to_ordering,
+        to_ranks,
+    )
+    from rankplat.toplists import topk
+    from rankplat.tree import compare_trees, explain, load_tree
 
 __version__ = "0.1.0"
 
 # Whole jobs load on first use, so that no command pays for the others.
 _JOBS = {
-    "readers": ("read", "read_lists", "example", "write"),
-    "toplists": ("topk",),
-    "tree": ("load_tree", "compare_trees", "explain"),
-    "harness": ("compare", "load_runs"),
     "authoring": ("check_plugin", "new_plugin"),
+    "harness": ("compare", "load_runs"),
+    "readers": ("example", "parse_ranking", "read", "read_groups", "read_lists", "write"),
     "stats": (
         *("sweep", "bootstrap", "groups", "judge_distances", "score_against"),
         *("kemeny_distance", "tau_x", "score_matrix", "combined_input_matrix"),
         *("to_ordering", "to_ranks", "count_bucket_orders", "bucket_orders"),
     ),
+    "toplists": ("topk",),
+    "tree": ("compare_trees", "explain", "load_tree"),
 }
 _JOB_OF = {name: job for job, names in _JOBS.items() for name in names}
 
+__all__ = [
+    "ALL_CONSTRAINTS",
+    "Constraint",
+    "ConstraintSpec",
+    "Context",
+    "InputError",
+    "Option",
+    "Options",
+    "PluginError",
+    "Problem",
+    "Profile",
+    "Ranking",
+    "RankplatError",
+    "Relation",
+    "RendererSpec",
+    "Result",
+    "Rules",
+    "SolverSpec",
+    "bootstrap",
+    "bucket_orders",
+    "check_plugin",
+    "combined_input_matrix",
+    "compare",
+    "compare_trees",
+    "constraint",
+    "count_bucket_orders",
+    "drawing",
+    "example",
+    "explain",
+    "groups",
+    "hookimpl",
+    "judge_distances",
+    "kemeny_distance",
+    "kernels",
+    "load_runs",
+    "load_tree",
+    "new_plugin",
+    "parse_ranking",
+    "plugins",
+    "read",
+    "read_groups",
+    "read_lists",
+    "register",
+    "render",
+    "score_against",
+    "score_matrix",
+    "simulate",
+    "solve",
+    "sweep",
+    "tau_x",
+    "to_ordering",
+    "to_ranks",
+    "topk",
+    "write",
+]
+
 
 def __getattr__(name: str) -> Any:
-    if name in ("simulate", "drawing"):
+    if name in ("drawing", "simulate"):
         return import_module(f"rankplat.{name}")
     if name not in _JOB_OF:
         raise AttributeError(f"module 'rankplat' has no attribute {name!r}")
@@ -57,4 +131,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*globals(), *_JOB_OF])
+    return __all__

@@ -1,5 +1,6 @@
 """Judges' rankings in the form that C reads, and the sums over them."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Ballots:
 
     def __init__(self, items: int, starts: ArrayLike, entries: ArrayLike, values: ArrayLike):
         """Takes each ballot's items in any order, with a value each; smaller is better."""
+        items = operator.index(items)
         if not 0 <= items <= _MAX_LISTED_ITEMS:
             raise InputError(f"a ranking may have at most {_MAX_LISTED_ITEMS:,} items")
         listed = whole_numbers(entries, "item numbers", 0, items - 1).ravel()

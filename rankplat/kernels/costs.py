@@ -54,7 +54,7 @@ class PairCosts:
         return costs
 
     def _adopt(self, lead: Int64s, all_tied: int) -> None:
-        if not lead.size:
+        if not lead.size or lead.shape != (len(lead), len(lead)):
             raise InputError("there are no items to rank")
         trail = np.empty_like(lead)
         cheapest = lib.rp_mirror(len(lead), pointer("int64_t", lead), pointer("int64_t", trail))

@@ -45,7 +45,7 @@ class Rules:
     """Rules on `items` items, given by index. Each remembers the `source` set when it was added."""
 
     def __init__(self, items: int) -> None:
-        self.items = items
+        self.items = operator.index(items)
         self.source = 0
         self.min_buckets, self.max_buckets = 1, items
         self.min_buckets_source = self.max_buckets_source = 0
@@ -125,6 +125,8 @@ class Rules:
         struct.max_buckets_source = self.max_buckets_source
         if not (self.pairs or self.counts or self.sizes):
             return []
+        if not all(0 <= pair.item < items and 0 <= pair.other < items for pair in self.pairs):
+            raise InputError(f"a pair rule names an item outside 0..{items - 1}")
         members = np.zeros((len(self.counts), items), np.uint8)
         for row, rule in zip(members, self.counts, strict=True):
             row[list(rule.members)] = 1

@@ -1,0 +1,37 @@
+"""Runs the examples of one docs page in the current folder: python pages.py PAGE.md
+
+Python blocks share a namespace and shell blocks run in bash. A block that names a file, in its
+info string or on its first line, is written to it. Blocks marked `norun` are skipped.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+BLOCK = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def examples(page):
+    """The language, the file name or None, and the text of each block to act on."""
+    for language, info, text in BLOCK.findall(Path(page).read_text(encoding="utf-8")):
+        named = re.search(r"file=(\S+)", info) or re.match(r"# file: (\S+)", text)
+        if "norun" not in info and (named or language in ("python", "sh")):
+            yield language, named and named[1], text
+
+
+def run(page):
+    namespace = {"__name__": "__main__"}
+    sys.path.insert(0, "")
+    for language, name, text in examples(page):
+        if name:
+            Path(name).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, page, "exec"), namespace)
+        else:
+            subprocess.run(["bash", "-euo", "pipefail", "-c", text], check=True)
+
+
+if __name__ == "__main__":
+    sys.path.pop(0)
+    run(sys.argv[1])
