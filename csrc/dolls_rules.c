@@ -28,7 +28,9 @@ static bool fixes_members(const doll_group *group) {
 
 static void ban_labels(doll_model *model, const doll_group *group) {
     const size_t items = (size_t)model->items, labels = (size_t)model->labels;
-    if (!model->banned && !(model->banned = rp_take(&model->arena, items, labels)))
+    if (!model->banned)
+        model->banned = rp_take(&model->arena, items, labels);
+    if (!model->banned)
         return;
     for (size_t item = 0; item < items; item++)
         for (size_t label = 0; group->members[item] && label < labels; label++)

@@ -39,11 +39,12 @@ static void share_out(doll_plan *plan, int32_t wanted) {
     for (bool split = true; split;) {
         split = false;
         for (int32_t index = 0, count = plan->task_count; index < count; index++) {
-            doll_task *task = &plan->tasks[index], *fresh = &plan->tasks[plan->task_count];
+            doll_task *task = &plan->tasks[index];
             if (task->top == task->open)
                 continue;
-            if (plan->task_count == wanted || !equip(plan, fresh))
+            if (plan->task_count >= wanted || !equip(plan, &plan->tasks[plan->task_count]))
                 return;
+            doll_task *fresh = &plan->tasks[plan->task_count];
             memcpy(fresh->labels, task->labels, size * sizeof *task->labels);
             memcpy(fresh->nodes, task->nodes, (size + 1) * sizeof *task->nodes);
             fresh->open = fresh->top = task->top--;
