@@ -14,17 +14,20 @@ if TYPE_CHECKING:
 #: A row is added when the point breaks it by this much.
 MARGIN = 0.02
 
-_SWEEPS = 30
-_STRIDE = 0.6
-_IDLE_ROUNDS = 8
-_TICKS_PER_ROUND = 20_000
+_SWEEPS = 25
+_LATE_SWEEPS = 50
+_MANY_ROWS = 0.02
+_STRIDE = 1.2
+_ROUNDS_PER_PURGE = 2
+_IDLE_PURGES = 3
+_TICKS_PER_PURGE = 40_000
 # Ascent has settled when a few rounds gained little, and the point costs about what the duals
 # prove. Both are shares of the gap that is left.
-_FEW_ROUNDS = 3
-_LITTLE_GAIN = 0.02
-_AGREEMENT = 0.1
+_FEW_ROUNDS = 2
+_LITTLE_GAIN = 0.05
+_AGREEMENT = 0.2
 _LEAST_GAP = 0.1
-_STUCK_ROUNDS = 20
+_STUCK_ROUNDS = 12
 _SIMPLEX_TERMS = 5_000
 
 
@@ -37,7 +40,7 @@ class Bounder:
         self._search, self._lp = search, lp
         self._leader_order, self._method = leader_order, method
         self._simplex: Simplex | None = None
-        self._stuck = False
+        self._rounds, self._stuck = 0, False
         #: Precision is never sought for a gap below this.
         self.least_gap = _LEAST_GAP
         add_rules(lp, rules)
@@ -58,9 +61,14 @@ class Bounder:
             return
         best: list[float] = []
         while True:
-            self._separate()
-            self._lp.ascend(_SWEEPS, _STRIDE)
-            self._purge()
+            added = self._separate()
+            # While many rows are still missing, a precise point would be wasted.
+            self._lp.ascend(
+                _SWEEPS if added > _MANY_ROWS * len(self._lp) else _LATE_SWEEPS, _STRIDE
+            )
+            self._rounds += 1
+            if self._rounds % _ROUNDS_PER_PURGE == 0:
+                self._purge()
             yield (bound := self._lp.bound())
             best.append(max([bound.estimate, *best[-1:]]))
             gap = self.gap(best[-1])
@@ -97,7 +105,7 @@ class Bounder:
         return added
 
     def _purge(self) -> None:
-        kept = self._lp.purge(self._rule_rows, _IDLE_ROUNDS)
+        kept = self._lp.purge(self._rule_rows, _IDLE_PURGES)
         if self._simplex:
             self._simplex.keep_rows(kept)
-        self._search.spend(_TICKS_PER_ROUND + 4 * self._lp.terms)
+        self._search.spend(_TICKS_PER_PURGE + 15 * self._lp.terms)

@@ -15,12 +15,13 @@ from rankplat_plugins.solvers.cuts.rows import counts_buckets
 # Cutting goes on while a round closes this share of the gap.
 _ROOT_GAIN = 0.01
 _NODE_GAIN = 0.1
-_CUT_GAP = 0.6
-_NODE_GAP = 0.3
+_CUT_GAP = 0.75
+_NODE_GAP = 0.5
 # The point is worth rounding once its cost is within this share of the gap from the bound.
 _NEAR = 0.3
 _TINY = 1e-6
 _TICKS_PER_NODE = 150_000
+_ENUMERATED_COLUMNS = 5000
 _PROBE_SHARE = 0.05
 _PROBE_TICKS_PER_PAIR = 50
 _OPEN_BYTES = 2**26
@@ -122,8 +123,7 @@ class _Tree:
             ticks = search.ticks
             if (yield from self._relax()):
                 return True
-            work = int(_PROBE_SHARE * (search.ticks - ticks)) + _PROBE_TICKS_PER_PAIR * lp.items**2
-            if lp.probe(work):
+            if lp.probe(self._enumeration_work(search.ticks - ticks)):
                 return True
             yield
             if not self._worth_cutting(self._estimate - before):
@@ -131,6 +131,14 @@ class _Tree:
             before = self._estimate
             if not lp.separate_odd_cycles(MARGIN):
                 return False
+
+    def _enumeration_work(self, relaxing_work: int) -> int:
+        """Below the root, enumeration only closes nodes with few free columns."""
+        lp, search = self._lp, self._search
+        searching = self._root_estimate is not None and search.bound != search.best_cost
+        if searching and np.count_nonzero(lp.fixed == FREE) > _ENUMERATED_COLUMNS:
+            return 0
+        return int(_PROBE_SHARE * relaxing_work) + _PROBE_TICKS_PER_PAIR * lp.items**2
 
     def _worth_cutting(self, last_gain: float) -> bool:
         """Cuts pay where a large subtree inherits them."""
