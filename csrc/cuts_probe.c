@@ -237,7 +237,8 @@ static void fix_forced_columns(probe *at) {
     propagate(at);
 }
 
-// Fractional columns come first: they decide the most, and they are where the point is wrong.
+// Fractional columns come first: they decide the most, and they are where the point is wrong. The
+// diagonal is left out, since the pairs alone make a ranking.
 static int32_t list_free_columns(probe *at, rp_arena *arena, int32_t **listed) {
     const rp_relaxation *lp = at->lp;
     int32_t count = 0;
@@ -247,7 +248,7 @@ static int32_t list_free_columns(probe *at, rp_arena *arena, int32_t **listed) {
     if (arena->failed)
         return 0;
     for (int32_t column = 0; column < lp->columns; column++)
-        if (lp->fixed[column] == RP_FREE) {
+        if (lp->fixed[column] == RP_FREE && column % (lp->items + 1)) {
             const double value = lp->point[column];
             const int32_t rows = at->column_starts[column + 1] - at->column_starts[column];
             keys[count] = -(int64_t)(1e6 * (value * (1 - value) + 0.05) * rows);
@@ -281,7 +282,8 @@ static bool enumerate(probe *at, rp_arena *arena, int64_t work) {
                 give_up_at = at->search->ticks + at->ticks + work;
             while (depth && decisions[depth - 1].flipped)
                 depth--;
-            if ((exhausted = !depth))
+            exhausted = !depth;
+            if (exhausted)
                 break;
             decision *last = &decisions[depth - 1];
             position = last->position;

@@ -173,6 +173,17 @@ def test_short_turns_resume_and_reach_the_proof():
     assert context.best_cost == solve(problem).cost
 
 
+def test_the_parts_start_from_the_incumbent():
+    problem, _ = chained_problem(np.random.default_rng(8), 3, 30)
+    good = rp.solve(problem, solver="ils", work_limit=10**7).ranks.copy()
+    # Backwards by component, so that only the orders within them are worth taking.
+    labels = components(problem.costs)
+    context = rp.Context(problem)
+    context.offer(rounding.dense_ranks(good - 1000 * labels))
+    context.run("cuts", work=1)
+    assert context.best_cost <= problem.costs.cost(good)
+
+
 def test_highs_takes_over_where_ascent_is_stuck(bare_tree, monkeypatch):
     runs, run = [], simplex.Simplex.solve
     monkeypatch.setattr(simplex.Simplex, "solve", lambda lp: runs.append(lp) or run(lp))

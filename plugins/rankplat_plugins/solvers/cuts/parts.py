@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rankplat.kernels import Int32s, PairCosts, Rules, Search
+from rankplat.kernels import Int32s, Int64s, PairCosts, Rules, Search
 from rankplat.kernels.relaxation import MAX_RELAXED_ITEMS, components, pack_triangles
 from rankplat_plugins.solvers.cuts.rounding import Rounding, dense_ranks
 from rankplat_plugins.solvers.cuts.tree import branch_and_cut
@@ -96,31 +96,28 @@ class _Split:
         self._whole, self._labels = whole, labels
         self._parts = [_Part(whole, members, strict) for members in _grouped(labels)]
         self._known_cost: int | None = None
-        self._share(np.arange(len(labels), dtype=np.int32))
+        self._share(np.argsort(whole.costs.borda_order()))
         ranks = self._assembled()
         self._between = whole.costs.cost(ranks) - sum(
             part.search.costs.cost(dense_ranks(ranks[part.members])) for part in self._parts
         )
-        whole.offer(ranks)
-        self._publish()
+        self._exchange()
 
     def solve(self, seed: int, method: str) -> Iterator[None]:
         """The parts take steps in turn, so that a hard one starves no other."""
         whole = self._whole
         running = {p.search: branch_and_cut(p.search, p.rules, seed, method) for p in self._parts}
         while running:
-            if whole.best_cost != self._known_cost and (best := whole.best) is not None:
-                self._share(best)
             for search, steps in list(running.items()):
                 if not _step(search, steps, whole):
                     del running[search]
                 if whole.spend():
-                    self._publish()
+                    self._exchange()
                     yield
-            self._publish()
+            self._exchange()
             yield
 
-    def _share(self, ranks: Int32s) -> None:
+    def _share(self, ranks: Int32s | Int64s) -> None:
         for part in self._parts:
             part.search.offer(dense_ranks(ranks[part.members]))
 
@@ -132,8 +129,11 @@ class _Split:
             keys[part.members] += best
         return dense_ranks(keys)
 
-    def _publish(self) -> None:
+    def _exchange(self) -> None:
+        """Takes up what other solvers found, then reports the parts' rankings and bounds."""
         whole, searches = self._whole, [part.search for part in self._parts]
+        if whole.best_cost != self._known_cost and (best := whole.best) is not None:
+            self._share(best)
         if self._between + sum(search.best_cost or 0 for search in searches) < whole.cutoff:
             whole.offer(self._assembled())
         self._known_cost = whole.best_cost

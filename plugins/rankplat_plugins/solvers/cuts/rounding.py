@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from rankplat.kernels import Int32s, Rules, Search, heuristics
 from rankplat.kernels.relaxation import Relaxation
+from rankplat_plugins.solvers.cuts.rows import counts_buckets
 
 _DESCENT_TICKS_PER_PAIR = 20
+_TICKS_PER_TRIAL = 50_000
 _SHARE_OF_WORK = 0.15
 
 
@@ -52,6 +54,7 @@ class Rounding:
         heuristics.ils(trial, self._seed, max(self._descent, allowance))
         if (best := trial.best) is not None:
             search.offer(best)
-        work = trial.ticks + 5 * search.items**2 + 50_000
+        cut_rows = rules.max_buckets if counts_buckets(rules) else 1
+        work = trial.ticks + (5 + cut_rows // 8) * search.items**2 + _TICKS_PER_TRIAL
         self._spent += work
         search.spend(work)
