@@ -3,9 +3,8 @@
 // A ranking costs the Lagrangian bound, plus the reduced cost of each column that is not at its
 // cheaper end, plus each row's dual times its slack (see cuts_bound.c). All these terms are exact
 // and none is negative, so a branch is dead once they use up the room below the cutoff.
+#include "order.h"
 #include "search_cuts.h"
-
-#include <string.h>
 
 typedef struct {
     int32_t row, factor;
@@ -175,17 +174,12 @@ static void read_cutoff(probe *at) {
 // With every pair decided and transitive, an item's bucket follows from how many are ahead of it.
 static bool offer_leaf(probe *at, int32_t *ranks) {
     const int32_t items = at->lp->items;
-    int32_t *bucket_after = memset(ranks + items, 0, (size_t)items * sizeof *ranks);
     for (int32_t item = 0; item < items; item++) {
-        ranks[item] = 0;
+        ranks[item] = 1;
         for (int32_t word = 0; word < at->words; word++)
             ranks[item] += __builtin_popcountll(known_row(at, 1, 1, item)[word]);
-        bucket_after[ranks[item]] = 1;
     }
-    for (int32_t ahead = 1; ahead < items; ahead++)
-        bucket_after[ahead] += bucket_after[ahead - 1];
-    for (int32_t item = 0; item < items; item++)
-        ranks[item] = bucket_after[ranks[item]];
+    rp_close_gaps(items, ranks, items, ranks + items);
     const bool feasible = rp_offer(at->search, ranks) != RP_REFUSED;
     read_cutoff(at);
     at->ticks += (int64_t)items * items / 2 + 200;
@@ -266,7 +260,7 @@ static bool enumerate(probe *at, rp_arena *arena, int64_t work) {
     int32_t *order = NULL, depth = 0, position = 0;
     const int32_t count = list_free_columns(at, arena, &order), root = at->assigned;
     decision *decisions = rp_take_raw(arena, (size_t)count, sizeof *decisions);
-    int32_t *ranks = rp_take_raw(arena, 2 * (size_t)lp->items, sizeof *ranks);
+    int32_t *ranks = rp_take_raw(arena, 2 * (size_t)lp->items + 1, sizeof *ranks);
     bool exhausted = false;
     int64_t give_up_at = at->search->ticks + at->ticks + work;
     while (!rp_starved(at->search, arena) && at->search->ticks < give_up_at &&

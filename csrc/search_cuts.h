@@ -69,7 +69,7 @@ int32_t rp_probe(rp_search *search, rp_relaxation *lp, int64_t work);
 // order. With `strict`, ties are no choice. Returns 0 without memory.
 int32_t rp_components(const rp_problem *problem, int32_t strict, int32_t *labels);
 
-// Raises the bound by packing inconsistent triangles, at two bytes a pair. Needs an incumbent.
+// Raises the bound by packing inconsistent triangles, at two bytes a cell, guided by the incumbent.
 void rp_pack_triangles(rp_search *search);
 // cffi end
 

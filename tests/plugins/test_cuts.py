@@ -203,6 +203,13 @@ def test_a_component_too_large_to_relax_still_gets_a_bound():
     assert problem.costs.floor < result.lower_bound < result.cost
 
 
+def test_contradictory_counts_are_infeasible_without_the_hosts_presolve():
+    counts = (rp.constraint("buckets", count) for count in (2, 3))
+    context = rp.Context(knotty_problem(np.random.default_rng(0), 5).constrained(*counts))
+    context.run("cuts")
+    assert context.bound == rp.kernels.NO_COST
+
+
 def test_threads_change_nothing():
     problem = knotty_problem(np.random.default_rng(9), 40)
     one, two = (solve(problem, threads=count, work_limit=3 * 10**7) for count in (1, 2))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 #: A row is added when the point breaks it by this much.
 MARGIN = 0.02
 
-_SWEEPS = 25
+_EARLY_SWEEPS = 25
 _LATE_SWEEPS = 50
 _MANY_ROWS = 0.02
 _STRIDE = 1.2
@@ -27,6 +27,8 @@ _FEW_ROUNDS = 2
 _LITTLE_GAIN = 0.05
 _AGREEMENT = 0.2
 _LEAST_GAP = 0.1
+_SHARE_OF_ROOT_GAP = 0.5
+# Ascent is stuck when this many rounds gained little without that agreement.
 _STUCK_ROUNDS = 12
 _SIMPLEX_TERMS = 5_000
 
@@ -41,14 +43,19 @@ class Bounder:
         self._leader_order, self._method = leader_order, method
         self._simplex: Simplex | None = None
         self._rounds, self._stuck = 0, False
-        #: Precision is never sought for a gap below this.
-        self.least_gap = _LEAST_GAP
+        #: The root's unrounded bound, once the root has been split.
+        self.root_estimate: float | None = None
         add_rules(lp, rules)
         self._rule_rows = len(lp)
 
     def gap(self, estimate: float) -> float:
-        """How far an unrounded bound is from closing its node."""
-        return max(self._lp.dearest_wanted - estimate, self.least_gap)
+        """How far an unrounded bound is from closing its node, as the scale for all tolerances.
+
+        Deep in the tree it is overstated, since branching is cheaper there than precision.
+        """
+        wanted, root = self._lp.dearest_wanted, self.root_estimate
+        least = 0 if root is None else _SHARE_OF_ROOT_GAP * (wanted - root)
+        return max(wanted - estimate, least, _LEAST_GAP)
 
     def forget_basis(self) -> None:
         """For when the relaxation's rows were replaced."""
@@ -63,9 +70,8 @@ class Bounder:
         while True:
             added = self._separate()
             # While many rows are still missing, a precise point would be wasted.
-            self._lp.ascend(
-                _SWEEPS if added > _MANY_ROWS * len(self._lp) else _LATE_SWEEPS, _STRIDE
-            )
+            early = added > _MANY_ROWS * len(self._lp)
+            self._lp.ascend(_EARLY_SWEEPS if early else _LATE_SWEEPS, _STRIDE)
             self._rounds += 1
             if self._rounds % _ROUNDS_PER_PURGE == 0:
                 self._purge()

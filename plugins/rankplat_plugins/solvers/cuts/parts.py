@@ -15,6 +15,9 @@ _SHARED_PART_ITEMS = 48
 
 def solve_in_parts(search: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
     """Works on the search, and yields wherever it may be paused."""
+    if rules.min_buckets > rules.max_buckets:
+        search.exhausted()
+        return
     strict = rules.min_buckets == rules.items
     if search.wants_all_optima:
         yield from _prove_first(search, rules, seed, method)

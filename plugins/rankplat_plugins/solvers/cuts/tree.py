@@ -15,8 +15,8 @@ from rankplat_plugins.solvers.cuts.rows import counts_buckets
 # Cutting goes on while a round closes this share of the gap.
 _ROOT_GAIN = 0.01
 _NODE_GAIN = 0.1
-_CUT_GAP = 0.75
-_NODE_GAP = 0.5
+# Below the root, only nodes that still have this share of its gap are cut.
+_HIGH_IN_TREE = 0.75
 # The point is worth rounding once its cost is within this share of the gap from the bound.
 _NEAR = 0.3
 _TINY = 1e-6
@@ -25,12 +25,14 @@ _ENUMERATED_COLUMNS = 5000
 _PROBE_SHARE = 0.05
 _PROBE_TICKS_PER_PAIR = 50
 _OPEN_BYTES = 2**26
-_BYTES_PER_NODE = 2**16
+_BYTES_PER_NODE = 2**16  # beside its snapshot; this also keeps the list short enough to scan
 # From this size the first rounds take long enough for a greedy bound to be worth having.
 _PACKED_ITEMS = 400
 
 
 class Node(NamedTuple):
+    """The branch that a dive left for later."""
+
     bound: int
     #: The bound before rounding, in the relaxation's units.
     estimate: float
@@ -73,7 +75,6 @@ class _Tree:
         leader_order = rounding.strict_order() if counts_buckets(rules) else None
         self._bounder = Bounder(search, self._lp, rules, leader_order, method)
         self._open: list[Node] = []
-        self._root_estimate: float | None = None
         self._bound, self._estimate = search.bound, -math.inf
 
     def explore(self) -> Iterator[None]:
@@ -90,11 +91,8 @@ class _Tree:
             yield
 
     def _branch(self) -> None:
-        if self._root_estimate is None:
-            self._root_estimate = self._estimate
-            self._bounder.least_gap = max(
-                self._bounder.least_gap, _NODE_GAP * self._bounder.gap(self._estimate)
-            )
+        if self._bounder.root_estimate is None:
+            self._bounder.root_estimate = self._estimate
         lp, column = self._lp, _branching_column(self._lp)
         self._search.spend(_TICKS_PER_NODE + 15 * (lp.terms + lp.items**2))
         if column is not None:  # or else a pause came before the probe could offer this leaf
@@ -135,18 +133,17 @@ class _Tree:
     def _enumeration_work(self, relaxing_work: int) -> int:
         """Below the root, enumeration only closes nodes with few free columns."""
         lp, search = self._lp, self._search
-        searching = self._root_estimate is not None and search.bound != search.best_cost
+        searching = self._bounder.root_estimate is not None and search.bound != search.best_cost
         if searching and np.count_nonzero(lp.fixed == FREE) > _ENUMERATED_COLUMNS:
             return 0
         return int(_PROBE_SHARE * relaxing_work) + _PROBE_TICKS_PER_PAIR * lp.items**2
 
     def _worth_cutting(self, last_gain: float) -> bool:
         """Cuts pay where a large subtree inherits them."""
-        gap = self._bounder.gap(self._estimate)
-        if self._root_estimate is None:
+        gap, root = self._bounder.gap(self._estimate), self._bounder.root_estimate
+        if root is None:
             return last_gain >= _ROOT_GAIN * gap
-        high = gap >= _CUT_GAP * self._bounder.gap(self._root_estimate)
-        return high and last_gain >= _NODE_GAIN * gap
+        return gap >= _HIGH_IN_TREE * self._bounder.gap(root) and last_gain >= _NODE_GAIN * gap
 
     def _relax(self) -> Generator[None, None, bool]:
         """Returns whether the relaxation's bound closes the node."""
