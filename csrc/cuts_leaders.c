@@ -5,8 +5,9 @@
 #include "search_cuts.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { PIVOT_REACH = 6, NO_PIVOT = -1 };
+enum { PIVOT_REACH = 6, LONGEST_RUN = 16, NO_PIVOT = -1 };
 
 typedef struct {
     rp_search *search;
@@ -127,6 +128,67 @@ static void demand_leaders(const candidate *at) {
     }
 }
 
+// A bucket that holds k items of a run has k (k - 1) / 2 >= p k - p (p + 1) / 2 ties among them,
+// for any whole p. So ties + p (p + 1) / 2 * buckets >= p * size. Each of these buckets has its
+// leader in the run, or before it and tied with one of the run. `reach` sums the latter ties.
+static void commit_run(const candidate *at, int32_t size, int32_t p, const double *reach) {
+    rp_relaxation *lp = at->lp;
+    const int32_t *run = at->earlier + at->count, factor = p * (p + 1) / 2;
+    int32_t least = p * size;
+    for (int32_t one = 0; one < size; one++) {
+        rp_draft_term(lp, column_of(lp, run[one], run[one]), factor);
+        for (int32_t other = 0; other < one; other++)
+            least -= draft_tie(lp, run[one], run[other], 1);
+    }
+    for (int32_t index = 0; index < at->count; index++) {
+        const int32_t item = at->earlier[index];
+        if (ahead(lp, item, item) <= reach[index])
+            rp_draft_term(lp, column_of(lp, item, item), factor);
+        else
+            for (int32_t one = 0; one < size; one++)
+                least -= draft_tie(lp, item, run[one], factor);
+    }
+    rp_commit_row(at->search, lp, least);
+}
+
+static double grow_reach(const candidate *at, int32_t added, double *reach) {
+    double leaders = 0;
+    for (int32_t index = 0; index < at->count; index++) {
+        const int32_t item = at->earlier[index];
+        reach[index] += tied(at->lp, item, added);
+        leaders += fmin(reach[index], ahead(at->lp, item, item));
+    }
+    return leaders;
+}
+
+// Adds the most broken such row among the runs of the order that start at the item.
+static void demand_ties(const candidate *at, double *reach) {
+    const int32_t *run = at->earlier + at->count;
+    int32_t best_size = 0, best_p = 0;
+    double most = at->margin, ties = 0, inside = 0;
+    memset(reach, 0, (size_t)at->count * sizeof *reach);
+    for (int32_t size = 1; size <= rp_min(LONGEST_RUN, at->lp->items - at->count); size++) {
+        const int32_t added = run[size - 1];
+        for (int32_t other = 0; other < size - 1; other++)
+            ties += tied(at->lp, added, run[other]);
+        inside += ahead(at->lp, added, added);
+        const double buckets = inside + grow_reach(at, added, reach);
+        for (int32_t p = 1; p < size; p++) {
+            const double shortfall = (p * size - ties - p * (p + 1) * buckets / 2) / (p * size);
+            if (shortfall > most) {
+                most = shortfall;
+                best_size = size;
+                best_p = p;
+            }
+        }
+    }
+    memset(reach, 0, (size_t)at->count * sizeof *reach);
+    for (int32_t one = 0; one < best_size; one++)
+        grow_reach(at, run[one], reach);
+    if (best_size)
+        commit_run(at, best_size, best_p, reach);
+}
+
 void rp_separate_leaders(rp_search *search, rp_relaxation *lp, double margin,
                          const int32_t *order) {
     const rp_rules *rules = &search->problem->rules;
@@ -137,9 +199,11 @@ void rp_separate_leaders(rp_search *search, rp_relaxation *lp, double margin,
         const candidate at = {search, lp, order, count, order[count], margin};
         if (rules->min_buckets > 1)
             forbid_false_leader(&at, gains, chosen);
-        if (rules->max_buckets < lp->items)
+        if (rules->max_buckets < lp->items) {
             demand_leaders(&at);
-        if (rp_spend(search, 100 + 60 * (int64_t)count))
+            demand_ties(&at, gains);
+        }
+        if (rp_spend(search, 500 + 120 * (int64_t)count))
             break;
     }
     rp_release(&arena);

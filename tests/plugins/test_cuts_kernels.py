@@ -67,10 +67,13 @@ def test_leader_rows_cut_the_point_and_no_ranking():
     for _ in range(5):
         lp, order = Relaxation(search, False), rng.permutation(ITEMS)
         for _ in range(30):
-            lp.point, before = rng.random(ITEMS**2) ** 3, len(lp)
+            point = rng.random((ITEMS, ITEMS)) ** rng.choice([1, 3]) * 0.7
+            np.fill_diagonal(point, rng.random(ITEMS) * rng.choice([0.2, 1]))
+            lp.point, before = point.ravel(), len(lp)
             lp.separate_leaders(0.02, order)
             assert (slacks(lp, lp.point)[before:] < 0).all()
         assert len(lp) > 30
+        assert lp.rows.factors.max() >= 3, "no row on the ties of a run"
         assert slacks(lp, points_of(rankings_of(False), False, order)).min() >= 0
 
 

@@ -127,8 +127,7 @@ class _Tree:
             if not self._worth_cutting(self._estimate - before):
                 return False
             before = self._estimate
-            if not lp.separate_odd_cycles(MARGIN):
-                return False
+            lp.separate_odd_cycles(MARGIN)
 
     def _enumeration_work(self, relaxing_work: int) -> int:
         """Below the root, enumeration only closes nodes with few free columns."""
