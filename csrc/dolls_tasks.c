@@ -121,7 +121,8 @@ bool rp_doll_round(doll_plan *plan) {
     for (doll_task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
         task->limit = plan->limit;
         task->allowance = rp_max((int64_t)FIRST_SLICE << rp_min(round, SOLO_ROUNDS), 4 * replay);
-        task->ticks = 100 + (int64_t)(plan->size - task->open) * 8;
+        task->ticks = 100 + (int64_t)(plan->size - task->open) * 12 + replay -
+                      rp_plan_bytes(model, task->open) / 128;
         task->node_count = 0;
         task->found = false;
     }
