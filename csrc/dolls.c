@@ -18,7 +18,7 @@ typedef struct {
     int64_t memory;
     int32_t labels;
     bool last_count; // whether every other bucket count is done with
-    int32_t *centre, *order, *ends;
+    int32_t *centre, *order;
     int64_t started, next_improvement, next_bound; // in the search's ticks
     doll_model model;
     doll_entrant entrants[RP_MOST_PLANS];
@@ -37,21 +37,40 @@ static bool incumbent_fits(const race *run) {
            rp_bucket_count(search->problem->items, search->best) == run->labels;
 }
 
-// The incumbent, or where it has another bucket count, its order cut anew.
+// A short heuristic search with this bucket count alone. It also offers what it finds.
+static bool search_for_centre(race *run) {
+    rp_search *search = run->search, narrow = {0};
+    rp_problem problem = *search->problem;
+    problem.rules.min_buckets = problem.rules.max_buckets = run->labels;
+    bool found = rp_search_open(&narrow, &problem);
+    if (found) {
+        narrow.deadline = search->deadline;
+        rp_ils(&narrow, run->seed, (rp_has_rules(&problem.rules) ? 10 : 1) * set_up_ticks(run));
+        found = narrow.best_cost != RP_NO_COST;
+    }
+    if (found) {
+        memcpy(run->centre, narrow.best, (size_t)problem.items * sizeof *run->centre);
+        rp_offer(search, run->centre);
+    }
+    rp_spend(search, narrow.ticks);
+    rp_search_close(&narrow);
+    return found;
+}
+
+// Any ranking with the right bucket count will do, but a good one prunes far more.
 static bool choose_centre(race *run) {
-    const rp_search *search = run->search;
-    const int32_t items = search->problem->items;
+    const rp_problem *problem = run->search->problem;
     if (incumbent_fits(run)) {
-        memcpy(run->centre, search->best, (size_t)items * sizeof *run->centre);
+        memcpy(run->centre, run->search->best, (size_t)problem->items * sizeof *run->centre);
         return true;
     }
-    if (!rp_borda_order(search->problem, run->order))
+    if (search_for_centre(run))
+        return true;
+    if (!rp_borda_order(problem, run->order))
         return false;
-    if (search->best_cost != RP_NO_COST) {
-        memcpy(run->centre, run->order, (size_t)items * sizeof *run->centre);
-        rp_order_by_rank(items, search->best, run->centre, run->order, run->ends);
-    }
-    return rp_cut_order(search->problem, run->order, run->labels, run->labels, run->centre) != 0;
+    for (int32_t at = 0; at < problem->items; at++)
+        run->centre[run->order[at]] = (int32_t)((int64_t)at * run->labels / problem->items) + 1;
+    return true;
 }
 
 // How many plans fit beside the tables of two threads and the plan that bounds.
@@ -106,7 +125,7 @@ static race_end improve_centre(race *run) {
     rp_search *search = run->search;
     const int64_t spent = search->ticks - run->started, before = search->best_cost;
     const bool early = spent < FIRST_BOUND_TICKS;
-    rp_ils(search, run->seed, spent / (early ? 5 : 16));
+    rp_ils(search, run->seed, spent / (early ? 12 : 32));
     run->next_improvement = search->ticks + (search->ticks - run->started);
     int32_t moved = 0;
     for (int32_t item = 0; item < run->model.items; item++)
@@ -188,7 +207,6 @@ int32_t rp_dolls(rp_search *search, uint64_t seed, int64_t memory) {
     race run = {.search = search, .seed = seed, .memory = memory};
     run.centre = rp_take(&arena, (size_t)items, sizeof *run.centre);
     run.order = rp_take(&arena, (size_t)items, sizeof *run.order);
-    run.ends = rp_take(&arena, (size_t)items + 2, sizeof *run.ends);
     if (rules->min_buckets <= rules->max_buckets)
         rp_ils(search, seed, 10 * items * items);
     race_end end = rp_starved(search, &arena) ? STOPPED : PROVED;

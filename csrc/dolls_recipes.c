@@ -13,24 +13,34 @@ static bool is_uneven(const doll_model *model) {
     return squares * model->items > 1.2 * sum * sum;
 }
 
+// Where many pairs would rather tie, one ranking fits several choices of labels, and shifts towards
+// one of those only add noise to the others.
+static bool is_tied(const doll_model *model) {
+    return model->labels > 3 && model->tying_pairs * 20 > (int64_t)model->items * model->items;
+}
+
+static doll_sequence balanced_if_affordable(const doll_model *model) {
+    return model->items <= MOST_ITEMS_TO_BALANCE ? BY_BALANCE : BY_RANK;
+}
+
 int32_t rp_list_entrants(const doll_model *model, doll_entrant *entrants) {
     const int32_t labels = model->labels;
     const bool small = model->items <= FEW_ITEMS, uneven = is_uneven(model);
-    // Where many pairs would rather tie, one ranking fits several choices of labels, and shifts
-    // towards one of those only add noise to the others.
-    const bool tied = labels > 3 && model->tying_pairs * 20 > (int64_t)model->items * model->items;
+    const bool tied = is_tied(model), large = !small && labels > 5;
     const double usual = labels <= 3 ? 1 : labels <= 5 || model->items <= 40 ? 0.9 : 0.625;
-    const doll_sequence balanced = model->items <= MOST_ITEMS_TO_BALANCE ? BY_BALANCE : BY_RANK;
+    const doll_sequence balanced = balanced_if_affordable(model);
     const doll_recipe by_stake = {BY_STAKE, 1, 0.5, .priced = true, .weighed = true};
     const doll_recipe plain = {BY_RANK, 0, 0.5, .by_borda = true, .priced = tied};
+    const doll_recipe by_rank = {BY_RANK, usual, 0.5, .priced = true};
+    const doll_recipe by_balance = {balanced, 0.75, 0.3, 0.5, .priced = true};
     const struct {
         bool suits;
         doll_entrant entrant;
     } field[RP_MOST_PLANS + 2] = {
         {uneven && small, {by_stake, 0}},
         {tied, {plain, 4}},
-        {true, {{BY_RANK, usual, 0.5, .priced = true}, tied ? 60 : 4}},
-        {true, {{balanced, 0.75, 0.3, 0.5, .priced = true}, 24}},
+        {true, {large ? by_balance : by_rank, tied ? 60 : 4}},
+        {true, {large ? by_rank : by_balance, 50}},
         {uneven && !small, {by_stake, 40}},
         {uneven, {{BY_STAKE_IN_BUCKET, 0.4, 0.5, .priced = true, .weighed = true}, 80}},
         {true, {{balanced, 0.8, 0.7, 0.25, .priced = true}, 200}},
@@ -46,6 +56,6 @@ int32_t rp_list_entrants(const doll_model *model, doll_entrant *entrants) {
 }
 
 doll_recipe rp_bounding_recipe(const doll_model *model) {
-    const doll_sequence sequence = model->items <= MOST_ITEMS_TO_BALANCE ? BY_BALANCE : BY_RANK;
-    return (doll_recipe){sequence, model->labels <= 3 ? 1 : 0.75, 0.3, 0.5, .priced = true};
+    const double strength = model->labels <= 3 ? 1 : is_tied(model) ? 0.25 : 0.75;
+    return (doll_recipe){balanced_if_affordable(model), strength, 0.3, 0.5, .priced = true};
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PRICING_ROUNDS = 40 };
+enum { PRICING_ROUNDS = 150 };
 
 static void limit_size(doll_size *size, int32_t source, int32_t least, int32_t most) {
     if (least > size->least) {
@@ -80,8 +80,11 @@ static int32_t list_priced(const doll_model *model, doll_group *priced) {
     for (int32_t label = 0; label < model->labels; label++) {
         const doll_size *size = &model->sizes[label];
         if (size->least > 1 || size->most < model->items)
-            priced[count++] = (doll_group){
-                .first = label, .last = label, .least = size->least, .most = size->most};
+            priced[count++] = (doll_group){.first = label,
+                                           .last = label,
+                                           .least = size->least,
+                                           .most = size->most,
+                                           .size = model->items};
     }
     for (int32_t index = 0; index < model->group_count; index++)
         if (!fixes_members(&model->groups[index]))
@@ -118,16 +121,21 @@ static void soft_choices(const doll_model *model, double softness, double *choic
     }
 }
 
+static double log_odds(double count, int32_t size) {
+    const double pad = 0.01; // keeps it finite
+    return log((fmax(count, 0) + pad) / (fmax(size - count, 0) + pad));
+}
+
 static double adjusted(const doll_model *model, const doll_group *group, const double *choices,
                        double multiplier, double step) {
-    const double pad = 0.01; // keeps the logarithms finite
-    double expected = pad;
+    const size_t items = (size_t)model->items;
+    double expected = 0;
     for (int32_t label = group->first; label <= group->last; label++)
-        for (size_t item = 0; item < (size_t)model->items; item++)
-            expected +=
-                in_group(group, item) * choices[(size_t)label * (size_t)model->items + item];
-    const double against_most = multiplier + step * log(expected / (fmax(group->most, 0) + pad));
-    const double against_least = multiplier + step * log(expected / (group->least + pad));
+        for (size_t item = 0; item < items; item++)
+            expected += in_group(group, item) * choices[(size_t)label * items + item];
+    const double now = multiplier + step * log_odds(expected, group->size);
+    const double against_most = now - step * log_odds(group->most, group->size);
+    const double against_least = now - step * log_odds(group->least, group->size);
     return against_most > 0 ? against_most : fmin(against_least, 0);
 }
 
@@ -147,8 +155,10 @@ void rp_set_prices(doll_model *model) {
     model->prices = rp_take(&model->arena, cells, sizeof *model->prices);
     if (model->arena.failed)
         return;
-    const double softness = 1 + (double)model->widest_row / (8.0 * model->labels);
     for (int32_t round = 0; round < PRICING_ROUNDS; round++) {
+        // Soft choices find the prices' level quickly, and hard ones then place them exactly.
+        const double softness =
+            0.5 + (double)model->widest_row / model->labels / (1 + round * round / 2500.0);
         soft_choices(model, softness, choices);
         for (int32_t index = 0; index < count; index++)
             multipliers[index] =

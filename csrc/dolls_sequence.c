@@ -157,6 +157,22 @@ static void balance(const doll_model *model, rp_arena *arena, const doll_recipe 
     }
 }
 
+// While both items of a pair rule are open, the tables cannot see what the rule costs. So a few
+// such items join last, and are labelled first.
+static void defer_related(const doll_model *model, int64_t *keys, int32_t *sequence) {
+    const rp_rules *rules = &model->problem->rules;
+    const int32_t items = model->items;
+    if (rules->pair_count == 0 || rules->pair_count * 16 > items)
+        return;
+    for (int32_t at = 0; at < items; at++)
+        keys[sequence[at]] = at;
+    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
+        keys[rule->item] = keys[rule->item] % items + items;
+        keys[rule->other] = keys[rule->other] % items + items;
+    }
+    rp_sort_by_key(keys, items, sequence);
+}
+
 bool rp_make_sequence(const doll_model *model, const doll_recipe *recipe, int32_t *sequence) {
     const size_t items = (size_t)model->items;
     rp_arena arena = {0};
@@ -175,6 +191,8 @@ bool rp_make_sequence(const doll_model *model, const doll_recipe *recipe, int32_
             sort_by_stake(model, recipe->sequence == BY_STAKE_IN_BUCKET, keys, sequence, order,
                           counts);
     }
+    if (!arena.failed)
+        defer_related(model, keys, sequence);
     rp_release(&arena);
     return !arena.failed;
 }

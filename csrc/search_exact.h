@@ -12,7 +12,7 @@ void rp_bb(rp_search *search);
 // Returns 0, with at most an incumbent, if its tables would not fit in `memory` bytes.
 int32_t rp_dolls(rp_search *search, uint64_t seed, int64_t memory);
 
-// Honours the bucket count, pair rules and size rules.
+// Honours every rule, but does nothing where the host has a check of its own.
 void rp_subsets(rp_search *search);
 // cffi end
 

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 enum { MOST = RP_SUBSETS_MAX_ITEMS, HALF = MOST / 2, FIRST_ROOM = 1024 };
+enum { STEPS_BETWEEN_REPORTS = 4096, STEP_TICKS = 10 };
 
 typedef struct {
     uint32_t key; // 0 in an empty slot
@@ -28,6 +29,8 @@ typedef struct {
     int32_t order[MOST], ranks[MOST];
     set_sums *ahead, *tied, *behind; // by position: the item against a set
     uint32_t not_ahead[MOST], not_tied[MOST], not_behind[MOST]; // relations that rules forbid
+    uint32_t *groups;                                           // by count rule: its members
+    uint32_t placed[MOST + 1]; // by number of buckets: the items in them
     bool counts_buckets, stopped;
     int64_t budget, steps;
     memo *memos;
@@ -68,6 +71,29 @@ static void resize(table *dp, uint32_t room) {
     free(old);
 }
 
+// Whether the buckets so far rule out every completion. Only rules whose answer follows from the
+// state and its next bucket are asked, so that it can be remembered. rp_offer checks the others.
+static bool breaks_count(const table *dp, int32_t buckets, uint32_t left) {
+    const rp_rules *rules = &dp->search->problem->rules;
+    for (int32_t index = 0; index < rules->count_count; index++) {
+        const rp_count_rule *rule = &rules->counts[index];
+        uint32_t inside = 0, may_join = 0;
+        if (rule->first == -1 && rule->last == -1) {
+            inside = left ? 0 : dp->placed[buckets] & ~dp->placed[buckets - 1];
+            may_join = left;
+        } else if ((rule->first == 1 || rule->first == rule->last) && buckets <= rule->last) {
+            inside = buckets < rule->first ? 0 : dp->placed[buckets] & ~dp->placed[rule->first - 1];
+            may_join = buckets < rule->last ? left : 0;
+        } else {
+            continue;
+        }
+        if (__builtin_popcount(inside & dp->groups[index]) > rule->most ||
+            __builtin_popcount((inside | may_join) & dp->groups[index]) < rule->least)
+            return true;
+    }
+    return false;
+}
+
 static int64_t finish(table *dp, uint32_t left, int32_t buckets, int64_t paid);
 
 // Decides the undecided items in turn. Returns a lower bound on the penalty within the state.
@@ -79,13 +105,19 @@ static int64_t choose(table *dp, const state *now, uint32_t inside, uint32_t out
     if (size > now->most_size || size + __builtin_popcount(undecided) < now->least_size)
         return RP_NO_COST;
     if (!undecided) {
+        dp->placed[now->buckets + 1] = dp->placed[now->buckets] | inside;
+        dp->steps += dp->search->problem->rules.count_count;
+        if (breaks_count(dp, now->buckets + 1, outside))
+            return RP_NO_COST;
         for (uint32_t rest = inside; rest; rest &= rest - 1)
             dp->ranks[dp->order[__builtin_ctz(rest)]] = now->buckets + 1;
         return rp_min(RP_NO_COST,
                       penalty + finish(dp, outside, now->buckets + 1, now->paid + penalty));
     }
-    if (++dp->steps % 4096 == 0)
-        dp->stopped = rp_spend(dp->search, INT64_C(4096) * 10);
+    if (++dp->steps >= STEPS_BETWEEN_REPORTS) {
+        dp->stopped = rp_spend(dp->search, dp->steps * STEP_TICKS);
+        dp->steps = 0;
+    }
     const int32_t at = __builtin_ctz(undecided);
     const uint32_t item = 1U << at;
     int64_t least = RP_NO_COST;
@@ -176,18 +208,24 @@ static void add_rules(table *dp) {
         dp->least_size = (int32_t)rp_max(dp->least_size, rule->least);
         dp->most_size = (int32_t)rp_min(dp->most_size, rule->most);
     }
-    dp->counts_buckets = rules->min_buckets > 1 || rules->max_buckets < dp->items;
+    for (int32_t index = 0; index < rules->count_count; index++)
+        for (int32_t at = 0; at < dp->items; at++)
+            dp->groups[index] |=
+                (uint32_t)rp_rule_members(dp->search->problem, index)[dp->order[at]] << at;
+    dp->counts_buckets =
+        rules->min_buckets > 1 || rules->max_buckets < dp->items || rules->count_count > 0;
 }
 
 void rp_subsets(rp_search *search) {
     const rp_problem *problem = search->problem;
-    if (problem->items > MOST || problem->rules.count_count || search->check)
+    if (problem->items > MOST || search->check)
         return;
     rp_arena arena = {0};
     table dp = {.search = search, .items = problem->items, .half = (problem->items + 1) / 2};
     dp.ahead = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.ahead);
     dp.tied = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.tied);
     dp.behind = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.behind);
+    dp.groups = rp_take(&arena, (size_t)problem->rules.count_count, sizeof *dp.groups);
     arena.failed = arena.failed || !rp_borda_order(problem, dp.order);
     resize(&dp, FIRST_ROOM);
     if (!rp_starved(search, &arena) && !dp.stopped) {
@@ -196,7 +234,7 @@ void rp_subsets(rp_search *search) {
         add_rules(&dp);
         dp.budget = rp_cutoff(search) - problem->floor;
         finish(&dp, (1U << dp.items) - 1, 0, 0);
-        rp_spend(search, 1000 + dp.steps % 4096 * 10);
+        rp_spend(search, 1000 + dp.steps * STEP_TICKS);
         if (!dp.stopped)
             rp_exhausted(search);
     }

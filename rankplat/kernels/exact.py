@@ -16,5 +16,5 @@ def dolls(search: Search, seed: int, memory: int) -> bool:
 
 
 def subsets(search: Search) -> None:
-    """Does nothing past SUBSETS_MAX_ITEMS, or under count rules or checks in Python."""
+    """Does nothing past SUBSETS_MAX_ITEMS, or under checks in Python."""
     search._call(lib.rp_subsets)

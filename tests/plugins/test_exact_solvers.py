@@ -57,10 +57,11 @@ def test_bounds_hold_wherever_the_search_is_stopped(solver):
 @pytest.mark.parametrize("weight", [1, 10**4, 10**10], ids=["16-bit", "32-bit", "64-bit"])
 def test_dolls_agree_with_subsets_past_enumeration(weight):
     rules = [[], [("min-size", 2)], [("max-size", 4)], [("before", 9, 2), ("tied", 1, 14)]]
+    rules += [[("pin", 12, 2), ("quota", [1, 2, 3, 4], 2, (0, 1))], [("best", 7)], [("tied", 1, 9)]]
     longest = 0
-    for seed in range(16):
+    for seed in range(21):
         profile, buckets = noisy(seed, 17, noise=2, weight=weight), 5 + seed % 4
-        constraints = [rp.constraint(*rule) for rule in rules[seed // 4]]
+        constraints = [rp.constraint(*rule) for rule in rules[seed // 3]]
         ours, theirs = (
             rp.solve(profile, buckets, constraints=constraints, solver=name)
             for name in ("dolls", "subsets")

@@ -15,6 +15,7 @@ _ITEMS_FOR_SUBSETS_ALONE = 16
 _FEW_ITEMS = 64
 _MANY_ITEMS = 500
 _FIRST_TURN = 10**7
+_LONG_TURN = 4 * 10**8
 _TURN_GROWTH = 4
 _TREE_TURN = 10**7
 _DOLLS_MEMORY = 350 * 10**6
@@ -30,7 +31,13 @@ def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None
         _dolls(context, _FIRST_TURN)
         if _is_over(context):
             return
-    methods = _methods(problem, context)
+    constrained = problem.constraint_kinds - {"buckets"}
+    if constrained and problem.max_buckets <= _FEW_BUCKETS and items > exact.SUBSETS_MAX_ITEMS:
+        # Constraints that bind hard leave dolls with a poor early bound.
+        _dolls(context, _LONG_TURN)
+        if not _is_over(context):
+            _relaxation(context, _LONG_TURN)
+    methods = [] if _is_over(context) else _methods(problem, context)
     turn = max(_FIRST_TURN, 50 * items**2)
     while not _is_over(context):
         for method in list(methods):
@@ -50,10 +57,11 @@ def _methods(problem: rp.Problem, context: rp.Context) -> list[Method]:
         partial(_named, context, name) for name in ("ils", "bb", "cuts", "subsets")
     )
     linear = problem.constraint_kinds <= _LINEAR
-    if linear and items <= _ITEMS_FOR_SUBSETS_ALONE:
+    in_c = not problem.checked_in_python
+    if in_c and items <= _ITEMS_FOR_SUBSETS_ALONE:
         return [subsets]
     methods: list[Method] = []
-    if linear and items <= exact.SUBSETS_MAX_ITEMS:
+    if in_c and items <= exact.SUBSETS_MAX_ITEMS:
         methods.append(subsets)
     if buckets <= _SOME_BUCKETS and not (methods and buckets > _FEW_BUCKETS):
         methods.append(dolls)

@@ -21,7 +21,7 @@ def rankplat_solvers() -> list[rp.SolverSpec]:
             "subsets",
             solve,
             f"dynamic programming, exact for up to {exact.SUBSETS_MAX_ITEMS} items",
-            constraints=("buckets", "pairs", "sizes"),
+            constraints=rp.ALL_CONSTRAINTS - {"check"},
             exact=True,
             all_optima=True,
         )
