@@ -1,4 +1,4 @@
-"""Keeps users' text as text in a terminal and in a spreadsheet."""
+"""Users' names in messages, terminals and spreadsheets, where text must stay text."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+_NAMES_LISTED = 20
 
 
 def printable(text: str) -> str:
@@ -33,12 +34,36 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def quoted(name: str) -> str:
+    """In double quotes if, in a list with commas, it would read as two names."""
+    return f'"{name}"' if "," in name else name
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + more
+
+
+def width(text: str) -> int:
+    """The columns that it takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name."""
     import difflib
 
     names = list(known)
-    if len(names) <= 20:
-        return f"choose from {', '.join(names)}" if names else "there are none"
-    close = difflib.get_close_matches(name, names) or names[:3]
-    return f"did you mean {' or '.join(map(repr, close))}?"
+    if len(names) <= _NAMES_LISTED:
+        return f"choose from {some(names, _NAMES_LISTED)}" if names else "there are none"
+    by_folded = {each.casefold(): each for each in names}
+    folded = name.strip().casefold()
+    close = [folded] if folded in by_folded else difflib.get_close_matches(folded, by_folded)
+    if not close:
+        return f"choose from {some(names, 5)}"
+    return f"did you mean {' or '.join(repr(by_folded[each]) for each in close)}?"

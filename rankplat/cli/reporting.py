@@ -3,34 +3,26 @@
 import argparse
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
 from rankplat.cli.output import note, print_json
 from rankplat.cli.reading import add_reading_flags
 from rankplat.cli.searching import add_search_flags, search_settings
+from rankplat.cli.writing import add_output_flags, check_outputs
 from rankplat.errors import InputError
-from rankplat.files import check_output
 from rankplat.host.access import render
-from rankplat.host.registry import registry
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.readers import read
+from rankplat.readers.options import CELLS
 from rankplat.stats import NoConsensusError, Report
 from rankplat.stats.rankings import as_ranking
 
 
 def add_study_flags(parser: argparse.ArgumentParser, *, bucket_count: bool = True) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="write a figure (.svg .png .pdf) or the table (.csv .txt); may be repeated",
-    )
-    parser.add_argument("--render", metavar="NAME", help="the renderer that writes -o")
+    add_output_flags(parser, "a figure (.svg .png .pdf) or the table (.csv .txt)")
     add_constraint_flags(parser, bucket_count=bucket_count)
     add_search_flags(parser)
     add_reading_flags(parser)
@@ -55,15 +47,38 @@ def add_against_flag(parser: argparse.ArgumentParser, *, required: bool) -> None
         metavar="RANKING",
         help="a ranking typed as 'a > b = c', or a file that holds one",
     )
+    parser.add_argument("--against-cells", choices=CELLS, help="as --cells, for that file")
 
 
 def read_against(arguments: argparse.Namespace, profile: Profile) -> Ranking:
-    """A file's cells mean what those of the judges' file do."""
     given = arguments.against
-    if os.path.exists(given) or not {">", "="} & set(given):
-        given = read(given, cells=arguments.cells, missing=arguments.missing)
-        note(given.reading)
+    if os.path.exists(given) or given == "-" or given.startswith("example:"):
+        reference = _reference_file(arguments)
+        note(reference.reading)
+        if len(reference) != 1:
+            raise InputError(f"{given}: --against takes one ranking, not {len(reference):,}")
+        return as_ranking(reference, profile.items)
+    if not {">", "="} & set(given):
+        raise InputError(f"--against: {given!r} is neither a file nor a ranking like 'a > b = c'")
     return as_ranking(given, profile.items)
+
+
+def _reference_file(arguments: argparse.Namespace) -> Profile:
+    reading = partial(read, arguments.against, missing=arguments.missing)
+    if arguments.against_cells is not None or arguments.cells is None:
+        return reading(cells=arguments.against_cells)
+    try:
+        reference = reading(cells=arguments.cells)
+    except InputError:
+        # The judges' --cells does not apply to this file, as when it is PrefLib.
+        return reading()
+    if arguments.cells == "scores":
+        # Beside ratings, a reference is as often tiers with 1 best, and a guess would reverse it.
+        raise InputError(
+            f"{arguments.against}: say which end is best, with --against-cells ranks (the "
+            "smallest) or --against-cells scores (the largest)"
+        )
+    return reference
 
 
 def run_study(
@@ -74,27 +89,16 @@ def run_study(
 ) -> int:
     """Refuses an output that cannot be written before the work starts, and not after it."""
     inputs = [*files, *arguments.plugin]
-    _check_outputs(kind, arguments, inputs)
+    check_outputs(kind.view_kind, arguments, inputs)
     try:
         report = study(arguments)
         _show(report, arguments, inputs)
     except NoConsensusError as error:
         note(f"rankplat: {error}")
+        if arguments.json and error.result is not None:
+            print_json({"consensus": error.result.to_dict()})
         return 1
     return 0 if report.answered else 1
-
-
-def _check_outputs(
-    kind: type[Report], arguments: argparse.Namespace, inputs: Sequence[str]
-) -> None:
-    if arguments.render and not arguments.output:
-        raise InputError("--render needs a file to write; add -o FILE")
-    for path in arguments.output:
-        check_output(path, inputs)
-        suffix = Path(path).suffix[1:].lower()
-        spec = registry.renderer(kind.view_kind, arguments.render, suffix or "txt")
-        if suffix and suffix not in spec.formats:
-            raise InputError(f"{path}: the {spec.name} renderer does not write .{suffix}")
 
 
 def _show(report: Report, arguments: argparse.Namespace, inputs: Sequence[str]) -> None:

@@ -16,7 +16,7 @@ def add_search_flags(parser: argparse.ArgumentParser) -> None:
         "--time-limit", type=float, metavar="S", help="seconds a solve; auto has 10, inf is none"
     )
     group.add_argument(
-        "--work-limit", type=int, metavar="TICKS", help="a repeatable limit; a tick is about 1 ns"
+        "--work-limit", type=float, metavar="TICKS", help="a repeatable limit; a tick is about 1 ns"
     )
     group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     group.add_argument("--threads", type=int, metavar="N", help="default: all cores")

@@ -8,9 +8,9 @@ from rankplat.cli.constraining import add_constraint_flags, constraints_of
 from rankplat.cli.output import note, print_json
 from rankplat.cli.reading import add_reading_flags, read_profile
 from rankplat.cli.searching import add_search_flags, search_settings
+from rankplat.cli.writing import add_output_flags, check_outputs, file_format
 from rankplat.errors import InputError
 from rankplat.files import check_output
-from rankplat.host.registry import registry
 from rankplat.limits import MAX_OPTIMA
 from rankplat.model.result import Result
 from rankplat.solving import solve
@@ -25,9 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help=f"list every optimum, up to {MAX_OPTIMA:,}"
     )
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", help="also write the answer: .csv, PrefLib or a picture"
-    )
+    add_output_flags(parser, "the ranking (.csv, PrefLib) or a figure (.svg .png .pdf)")
     parser.add_argument("--trace", metavar="FILE", help="save the search tree for `rankplat tree`")
     parser.add_argument(
         "--trace-nodes",
@@ -61,36 +59,29 @@ def run(arguments: argparse.Namespace) -> int:
         result.tree.save(arguments.trace, inputs)
         rest = f" and totals for {result.tree.not_stored:,} more" if result.tree.not_stored else ""
         note(f"wrote {counted(len(result.tree), 'node')}{rest} to {arguments.trace}")
-    if arguments.output is not None:
-        _write(result, arguments.output, inputs)
+    for path in arguments.output:
+        _write(result, path, arguments, inputs)
     return 1 if result.ranking is None else 0
 
 
 def _check_outputs(arguments: argparse.Namespace, inputs: list[str]) -> None:
-    trace, output = arguments.trace, arguments.output
-    if trace is not None:
+    if (trace := arguments.trace) is not None:
         check_output(trace, inputs)
+        if any(Path(trace).resolve() == Path(path).resolve() for path in arguments.output):
+            raise InputError(f"{trace}: --trace and -o need different files")
     elif arguments.trace_nodes is not None:
         raise InputError("--trace-nodes needs --trace FILE")
-    if output is not None:
-        check_output(output, inputs)
-        if trace is not None and Path(trace).resolve() == Path(output).resolve():
-            raise InputError(f"{output}: --trace and -o need different files")
-        if _format(output) not in _DATA_FORMATS:
-            try:
-                registry.renderer(Result.view_kind, None, _format(output))
-            except InputError as error:
-                raise InputError(f"{error}, .{', .'.join(_DATA_FORMATS)}") from None
+    check_outputs(Result.view_kind, arguments, inputs, _data_formats(arguments))
 
 
-def _format(path: str) -> str:
-    return Path(path).suffix[1:].lower() or "txt"
+def _data_formats(arguments: argparse.Namespace) -> tuple[str, ...]:
+    return () if arguments.render else _DATA_FORMATS
 
 
-def _write(result: Result, path: str, inputs: list[str]) -> None:
+def _write(result: Result, path: str, arguments: argparse.Namespace, inputs: list[str]) -> None:
     if result.ranking is None:
         note(f"there is no ranking, so {path} was not written")
-    elif _format(path) in _DATA_FORMATS:
+    elif file_format(path) in _data_formats(arguments):
         rankplat.write(result, path, inputs=inputs)
     else:
-        rankplat.render(result, path, inputs=inputs)
+        rankplat.render(result, path, renderer=arguments.render, inputs=inputs)

@@ -26,7 +26,8 @@ def as_floats(values: ArrayLike, what: str) -> Floats:
             return np.asarray(values.astype(np.float64).filled(np.nan))  # type: ignore[union-attr]
         return np.asarray(values, np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{what} must be a rectangular array of numbers: {error}") from None
+        hint = "; move a column of names to the index" if hasattr(values, "set_index") else ""
+        raise InputError(f"{what} must be a rectangular array of numbers: {error}{hint}") from None
 
 
 def to_integers(values: Floats, room: int, what: str) -> tuple[Int64s, int]:

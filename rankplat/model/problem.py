@@ -11,7 +11,7 @@ from rankplat.errors import InputError
 from rankplat.kernels import Int32s, Int64s, PairCosts, Rules
 from rankplat.limits import MAX_CONSTRAINTS, MAX_TOTAL_COST
 from rankplat.model.constraint import Constraint
-from rankplat.model.names import item_index, item_names
+from rankplat.model.names import item_index, item_names, row_labels
 from rankplat.model.numbers import Floats, as_floats, to_integers
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
@@ -41,6 +41,7 @@ class Problem:
         self, ahead: ArrayLike, tie: ArrayLike | None = None, items: Iterable[object] | None = None
     ) -> None:
         stacked = _cost_matrices(ahead, tie)
+        _check_labels(ahead, tie)
         names = item_names(
             getattr(ahead, "columns", None) if items is None else items, len(stacked[0])
         )
@@ -101,7 +102,9 @@ class Problem:
         unreduced = []
         for index, constraint in enumerate(self.constraints):
             if not isinstance(constraint, Constraint):
-                raise InputError(f"{constraint!r} is not a Constraint")
+                raise InputError(
+                    f"{constraint!r} is not a Constraint; make one with rankplat.constraint"
+                )
             self.rules.source = index
             if not constraint.reduce(self, self.rules):
                 unreduced.append(index)
@@ -188,6 +191,15 @@ class Strict(Constraint):
     def reduce(self, problem: Problem, rules: Rules) -> bool:
         rules.bucket_count(len(problem))
         return True
+
+
+def _check_labels(*matrices: object) -> None:
+    """Costs are read by position, so frames that label the items in two orders would be misread."""
+    frames = [each for each in matrices if hasattr(each, "columns")]
+    axes = [axis for each in frames for axis in (each.columns, row_labels(each))]
+    orders = {tuple(map(str, axis)) for axis in axes if axis is not None}
+    if len(set(map(frozenset, orders))) < len(orders):
+        raise InputError("the rows and columns of the costs must list the items in one order")
 
 
 def _cost_matrices(ahead: ArrayLike, tie: ArrayLike | None) -> Floats:

@@ -1,7 +1,7 @@
 """The judges' rankings."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, Self
 
 import numpy as np
@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
 from rankplat.kernels import Ballots, Int64s
-from rankplat.model.names import item_names
+from rankplat.model.names import item_names, row_labels
 from rankplat.model.numbers import Floats, as_floats, to_integers
 from rankplat.text import counted
 
 Unranked = Literal["ignore", "last"]
+#: A function is called only if the names are asked for, which few jobs do.
+JudgeNames = Iterable[object] | Callable[[], Iterable[object]]
 
 
 class Profile:
@@ -21,7 +23,10 @@ class Profile:
 
     `ranks` is judges x items, an array or a DataFrame: smaller is better and NaN is unranked.
     `unranked="last"` ties each judge's unranked items behind the rest, instead of ignoring them.
+    A DataFrame's columns name the items, and its index the judges.
     """
+
+    _judge_names: tuple[object, ...] | Callable[[], Iterable[object]] | None = None
 
     def __init__(
         self,
@@ -41,6 +46,8 @@ class Profile:
         starts = np.concatenate(([0], np.cumsum(ranked.sum(axis=1))))
         ballots = Ballots(len(names), starts, np.nonzero(ranked)[1], matrix[ranked])
         self._set(names, ballots, weights, unranked, "")
+        if hasattr(ranks, "columns"):
+            self._name_judges(row_labels(ranks))
 
     @classmethod
     def from_ballots(
@@ -53,6 +60,7 @@ class Profile:
         *,
         unranked: Unranked = "ignore",
         reading: str = "",
+        judge_names: JudgeNames | None = None,
     ) -> Self:
         """From what each judge ranked, without a judges x items matrix.
 
@@ -62,7 +70,11 @@ class Profile:
         ballots = Ballots(len(listed), starts, entries, as_floats(ranks, "ranks"))
         profile = cls.__new__(cls)
         profile._set(item_names(listed, len(listed)), ballots, weights, unranked, reading)
+        profile._name_judges(judge_names)
         return profile
+
+    def _name_judges(self, names: JudgeNames | None) -> None:
+        self._judge_names = tuple(names) if isinstance(names, Iterable) else names
 
     def _set(
         self,
@@ -103,6 +115,7 @@ class Profile:
             self._weights,
             unranked=self._unranked,
             reading=self._reading,
+            judge_names=self._judge_names,
         )
 
     @property
@@ -127,10 +140,25 @@ class Profile:
         return self._reading
 
     @property
+    def holds_counts(self) -> bool:
+        """Whether the weights are whole numbers, and so may count judges."""
+        return bool((self._weights % 1 == 0).all())
+
+    @property
     def judges(self) -> int:
-        """The total weight where weights are whole numbers, else the number of rankings."""
-        total = self._weights.sum()
-        return int(total) if (self._weights % 1 == 0).all() else len(self)
+        """The total weight if it holds counts, else the number of rankings that weigh anything."""
+        return int(self._weights.sum() if self.holds_counts else np.count_nonzero(self._weights))
+
+    @property
+    def judge_names(self) -> list[str] | None:
+        """A name for each ranking, if the input gave them."""
+        given = self._judge_names
+        if given is None:
+            return None
+        names = list(map(str, given() if callable(given) else given))
+        if len(names) != len(self):
+            raise InputError(f"there are {len(names)} judge names for {len(self)} rankings")
+        return names
 
     @property
     def ranks(self) -> Floats:

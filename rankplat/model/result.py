@@ -82,6 +82,11 @@ class Result:
         return np.array([numbers.get(name, np.nan) for name in self.items], np.float64)
 
     @property
+    def proved(self) -> bool:
+        """Whether the status is final: optimal or infeasible."""
+        return self.status in ("optimal", "infeasible")
+
+    @property
     def gap(self) -> float | None:
         """How far the cost may be above the optimum, as a share of the cost."""
         if self.cost is None or self.lower_bound is None:

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from rankplat.limits import MAX_OPTIMA
-from rankplat.text import counted, printable
+from rankplat.text import counted, printable, quoted, some, width
 
 if TYPE_CHECKING:
     from rankplat.model.result import Result
@@ -24,10 +24,10 @@ def as_text(result: Result) -> str:
     buckets = result.buckets or []
     lines = [headline(result)]
     if buckets:
-        digits, width = len(str(len(buckets))), _terminal_width()
+        digits, columns = len(str(len(buckets))), _terminal_width()
         lines.append("")
         for number, bucket in enumerate(buckets, 1):
-            lines += _wrapped(f"{number:>{digits + 2}}  ", bucket, width)
+            lines += _wrapped(f"{number:>{digits + 2}}  ", bucket, columns)
     if result.optima is not None and len(result.optima) > 1:
         lines += ["", *(f"  {optimum}" for optimum in result.optima)]
     if remarks := _remarks(result):
@@ -38,9 +38,10 @@ def as_text(result: Result) -> str:
 def as_html(result: Result) -> str:
     from html import escape
 
+    buckets = (escape(", ".join(map(_listed, bucket))) for bucket in result.buckets or [])
     rows = "".join(
-        f'<tr><th>{number}</th><td style="text-align:left">{escape(", ".join(map(_listed, bucket)))}</td></tr>'
-        for number, bucket in enumerate(result.buckets or [], 1)
+        f'<tr><th>{number}</th><td style="text-align:left">{names}</td></tr>'
+        for number, names in enumerate(buckets, 1)
     )
     remarks = "".join(f"<p>{escape(remark)}</p>" for remark in _remarks(result))
     # The classes keep a notebook from typesetting names that hold dollar signs.
@@ -54,7 +55,9 @@ def headline(result: Result) -> str:
     facts = []
     if result.ranking is not None:
         facts += [counted(len(result.ranking), "bucket"), f"cost {number(result.cost)}"]
-    if result.status in ("feasible", "unknown"):
+    elif not result.proved:
+        facts.append("no ranking found yet")
+    if not result.proved:
         facts.append(f"lower bound {number(result.lower_bound)}")
     if result.gap:
         facts.append(f"gap {result.gap * 100:.3g}%")
@@ -70,12 +73,20 @@ def number(cost: float | None) -> str:
     return str(cost) if isinstance(cost, int) else f"{cost:.12g}"
 
 
+def conflict_remarks(result: Result) -> list[str]:
+    if len(result.conflict) == 1:
+        items = counted(len(result.problem), "item")
+        return [f"No ranking of the {items} can meet this: {result.conflict[0]}."]
+    return [f"These cannot hold together: {'; '.join(result.conflict)}."] if result.conflict else []
+
+
+def left_out_remarks(result: Result) -> list[str]:
+    names = result.not_compared
+    return [f"Not compared by any judge, so left out: {some(names)}."] if names else []
+
+
 def _remarks(result: Result) -> list[str]:
-    remarks = []
-    if result.conflict:
-        remarks.append(f"These cannot hold together: {'; '.join(result.conflict)}.")
-    if result.not_compared:
-        remarks.append(f"Not compared by any judge, so left out: {', '.join(result.not_compared)}.")
+    remarks = conflict_remarks(result) + left_out_remarks(result)
     if result.optima_capped:
         remarks.append(f"There are more optima than the {MAX_OPTIMA:,} that can be listed.")
     elif result.unique:
@@ -91,8 +102,7 @@ def _remarks(result: Result) -> list[str]:
 
 
 def _listed(name: str) -> str:
-    """Quoted if it would read as two names."""
-    return printable(f'"{name}"' if "," in name else name)
+    return printable(quoted(name))
 
 
 def _terminal_width() -> int:
@@ -102,12 +112,12 @@ def _terminal_width() -> int:
         return 100
 
 
-def _wrapped(label: str, names: list[str], width: int) -> list[str]:
+def _wrapped(label: str, names: list[str], columns: int) -> list[str]:
     """Breaks between names only, which textwrap cannot do for names with spaces."""
     first, *rest = map(_listed, names)
     lines = [label + first]
     for name in rest:
-        if len(lines[-1]) + len(name) + 3 > width:
+        if width(lines[-1]) + width(name) + 3 > columns:
             lines[-1] += ","
             lines.append(" " * len(label) + name)
         else:

@@ -21,6 +21,8 @@ BucketCount = int | tuple[int, int] | str
 def as_profile(data: Profile | ArrayLike) -> Profile:
     if isinstance(data, str | os.PathLike):
         raise InputError(f"expected rankings, not a file name; use rankplat.read({str(data)!r})")
+    if isinstance(data, Problem):
+        raise InputError("this needs the judges' rankings, not a Problem")
     return data if isinstance(data, Profile) else Profile(data)
 
 
@@ -38,6 +40,8 @@ def as_problem(
 
 
 def whole_number(value: object, what: str, least: int) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if not isinstance(value, int | Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{what} must be a whole number of {least} or more, not {value!r}")
     return int(value)

@@ -11,7 +11,7 @@ from rankplat.kernels import Int64s
 from rankplat.model.numbers import to_integers
 from rankplat.model.profile import Profile
 from rankplat.solving import as_profile
-from rankplat.stats.panel import as_panel, holds_counts, judges_of
+from rankplat.stats.panel import as_panel, judges_of
 from rankplat.text import suggest
 
 GroupData = Mapping[Any, Profile | ArrayLike] | Sequence[Profile | ArrayLike] | Profile | ArrayLike
@@ -71,9 +71,9 @@ def _check_widths(unnamed: list[Any], named: dict[str, Profile]) -> None:
 
 
 def _check_weights_agree(named: dict[str, Profile]) -> None:
-    fractional = [name for name, profile in named.items() if not holds_counts(profile)]
+    fractional = [name for name, profile in named.items() if not profile.holds_counts]
     for name, profile in named.items():
-        if fractional and holds_counts(profile) and profile.weights.max() > 1:
+        if fractional and profile.holds_counts and profile.weights.max() > 1:
             raise InputError(
                 f"the weights of {name} look like counts of judges and those of {fractional[0]} "
                 "do not; if each ranking is one judge, say --importance (importance=True)"

@@ -19,9 +19,10 @@ from rankplat.solving.inputs import whole_number
 from rankplat.stats.batch import Batch, Settings
 from rankplat.stats.group_input import GroupData, GroupPanel, as_groups, group_panel
 from rankplat.stats.measures import pairs_of
+from rankplat.stats.panel import Urn
 from rankplat.stats.rankings import ranking_of
-from rankplat.stats.report import Report, Row, some, unproved_remarks
-from rankplat.text import counted
+from rankplat.stats.report import Report, Row, batch_remarks
+from rankplat.text import counted, some
 
 _NOTABLE_P = 0.1
 _UNEQUAL_SPREADS = 1.5
@@ -98,10 +99,7 @@ class GroupTest(Report):
             remarks.append("Every judge agrees with the pooled median, so R2 is 0.")
         if self.p_value == 1 / (self.replications + 1):
             remarks.append("No replication reached this R2; more could give a smaller p-value.")
-        remarks += unproved_remarks(self.unproved, self.solves)
-        if self.interrupted:
-            remarks.append("Interrupted: these are the replications so far.")
-        return remarks
+        return remarks + batch_remarks(self.unproved, self.solves, self.interrupted, "replications")
 
     def differing(self) -> list[str]:
         """The items whose bucket number is not the same in every group that placed them."""
@@ -191,17 +189,13 @@ class _Dealer:
         position = {name: index for index, name in enumerate(panel.pooled.items)}
         self._profile = panel.pooled.select(position[name] for name in pooled.problem.items)
         self._observed = panel.counts * panel.weights
+        self._urn, self._sizes = Urn(panel.counts.sum(axis=0)), panel.counts.sum(axis=1)
 
     def observed_median(self, group: int) -> Result:
         return self._median(self._observed[group], self.start)
 
     def replicate(self, number: int) -> _Deal:
-        rng, panel = self._batch.rng(number), self._panel
-        left, hands = panel.counts.sum(axis=0), []
-        for size in panel.counts.sum(axis=1)[:-1]:
-            hands.append(rng.multivariate_hypergeometric(left, size))
-            left = left - hands[-1]
-        weights = np.array([*hands, left]) * panel.weights
+        weights = self._urn.deal(self._batch.rng(number), self._sizes) * self._panel.weights
         total, start, solves = weights.sum(axis=0), self.start, []
         if not np.array_equal(total, self._observed.sum(axis=0)):
             solves.append(self._median(total, start))
@@ -240,7 +234,7 @@ class _Dealer:
         cost, pooled_cost = costs.cost(ranks), costs.cost(self.start)
         return Group(
             name=name,
-            judges=int(self._panel.counts[index].sum()),
+            judges=int(self._sizes[index]),
             ranking=Ranking(np.where(compared, ranks, np.nan), items),
             status=median.status,
             unique=median.unique if compared.all() else None,

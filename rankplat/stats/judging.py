@@ -15,8 +15,8 @@ from rankplat.model.result import Result
 from rankplat.solving import as_profile
 from rankplat.stats.measures import distances_to, pairs_of, shared_pairs
 from rankplat.stats.rankings import RankingLike, as_ranking
-from rankplat.stats.report import Report, Row, consensus_remarks, some
-from rankplat.text import counted
+from rankplat.stats.report import Report, Row, consensus_remarks
+from rankplat.text import counted, some
 
 _ROWS_SHOWN = 60
 
@@ -66,10 +66,11 @@ class JudgeDistances(Report):
         return self._rows(np.argsort(self.agreement, kind="stable")[:_ROWS_SHOWN])
 
     def _rows(self, judges: Int64s) -> list[Row]:
-        weights = self.profile.weights
+        weights, names = self.profile.weights, self.profile.judge_names
         columns = {
             "judge": judges + 1,
-            "weight": (weights if (weights % 1).any() else weights.astype(np.int64))[judges],
+            **({} if names is None else {"name": np.array(names, object)[judges]}),
+            "weight": (weights.astype(np.int64) if self.profile.holds_counts else weights)[judges],
             "distance": self.distances[judges],
             "pairs": self.pairs[judges],
             "tau_x": self.tau_x[judges],

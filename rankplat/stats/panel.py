@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,13 @@ from rankplat.kernels import Int64s
 from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile
 
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
 # NumPy's hypergeometric sampler stays exact below this.
 MAX_JUDGES = 10**9 - 1
+# Drawing the count of one kind takes as long as drawing about this many single judges.
+_JUDGES_WORTH_A_KIND = 8
 
 
 class Panel(NamedTuple):
@@ -26,13 +31,38 @@ class Panel(NamedTuple):
     weights: Floats
 
 
-def holds_counts(profile: Profile) -> bool:
-    return bool((profile.weights % 1 == 0).all())
+class Urn:
+    """Draws judges from these counts of each kind, and gives such counts back."""
+
+    def __init__(self, counts: Int64s) -> None:
+        self._counts, self._judges = counts, int(counts.sum())
+        singly = self._judges <= _JUDGES_WORTH_A_KIND * len(counts)
+        self._kinds = np.repeat(np.arange(len(counts)), counts) if singly else None
+
+    def resample(self, rng: "Generator") -> Int64s:
+        """As many judges as there are, with replacement."""
+        if self._kinds is None:
+            return rng.multinomial(self._judges, self._counts / self._judges)
+        return self._tally(self._kinds[rng.integers(self._judges, size=self._judges)])
+
+    def deal(self, rng: "Generator", sizes: Int64s) -> Int64s:
+        """All the judges, in hands of these sizes: one row for each."""
+        if self._kinds is not None:
+            hands = np.split(rng.permutation(self._kinds), np.cumsum(sizes)[:-1])
+            return np.array([self._tally(hand) for hand in hands])
+        left, hands = self._counts, []
+        for size in sizes[:-1]:
+            hands.append(rng.multivariate_hypergeometric(left, size))
+            left = left - hands[-1]
+        return np.array([*hands, left])
+
+    def _tally(self, kinds: Int64s) -> Int64s:
+        return np.bincount(kinds, minlength=len(self._counts))
 
 
 def judges_of(profile: Profile, importance: bool) -> tuple[Floats, Floats]:
     """How many judges each ranking stands for, and the weight of each of them."""
-    if importance or not holds_counts(profile):
+    if importance or not profile.holds_counts:
         return (profile.weights > 0).astype(float), profile.weights
     return profile.weights, np.ones(len(profile))
 

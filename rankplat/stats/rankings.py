@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rankplat.errors import InputError
+from rankplat.model.names import row_labels
 from rankplat.model.numbers import as_floats
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
+from rankplat.model.result_text import conflict_remarks
 
 #: Numbers are always ranks. Names are an ordering: "a > b = c", or ["a", ["b", "c"]].
 RankingLike = (
@@ -20,6 +22,9 @@ RankingLike = (
 
 class NoConsensusError(InputError):
     """A statistic needs a ranking, and the constraints or a limit left none."""
+
+    #: The solve that ended without one, where there is a single such solve.
+    result: Result | None = None
 
 
 class Rankings(NamedTuple):
@@ -53,10 +58,10 @@ def as_ranking(given: RankingLike, items: Iterable[object] | None = None) -> Ran
 
 def ranking_of(result: Result) -> Ranking:
     if result.ranking is None:
-        cause = f"; these cannot hold together: {'; '.join(result.conflict)}" * bool(
-            result.conflict
-        )
-        raise NoConsensusError(f"there is no consensus: the solve ended {result.status}{cause}")
+        ending = f"there is no consensus: the solve ended {result.status}"
+        error = NoConsensusError(". ".join([ending, *conflict_remarks(result)]))
+        error.result = result
+        raise error
     return result.ranking
 
 
@@ -121,9 +126,8 @@ def _named_ranking(given: Any) -> Ranking | None:
         return Ranking(list(given.values()), given)
     if getattr(given, "ndim", 1) == 1 and _starts_with_a_name(given):
         return Ranking.from_buckets(given)
-    if getattr(given, "ndim", None) == 1 and hasattr(given, "index"):
-        # A Series is named by its index, unless that is the default numbering of its rows.
-        return None if type(given.index).__name__ == "RangeIndex" else Ranking(given, given.index)
+    if getattr(given, "ndim", None) == 1 and (labels := row_labels(given)) is not None:
+        return Ranking(given, labels)
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from rankplat.model.result import Result
-from rankplat.text import counted, printable
+from rankplat.text import counted, printable, width
 
 Row = Sequence[str | int | float | None]
 
@@ -59,13 +59,17 @@ class Report(abc.ABC):
         )
 
 
-def unproved_remarks(unproved: int, solves: int) -> list[str]:
-    if not unproved:
-        return []
-    return [
-        f"{unproved:,} of {counted(solves, 'solve')} ended without a proof; "
-        "the best ranking found stands in for the median."
-    ]
+def batch_remarks(unproved: int, solves: int, interrupted: bool, noun: str) -> list[str]:
+    """How a batch of solves fell short."""
+    remarks = []
+    if unproved:
+        remarks.append(
+            f"{unproved:,} of {counted(solves, 'solve')} ended without a proof; "
+            "the best ranking found stands in for the median."
+        )
+    if interrupted:
+        remarks.append(f"Interrupted: these are the {noun} so far.")
+    return remarks
 
 
 def consensus_remarks(consensus: Result | None) -> list[str]:
@@ -74,12 +78,6 @@ def consensus_remarks(consensus: Result | None) -> list[str]:
     if consensus is not None and consensus.unique is False:
         return ["The consensus is one of several optima."]
     return []
-
-
-def some(names: Sequence[str], most: int = 10) -> str:
-    """The first few names, and how many more there are."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _cell(value: object) -> str:
@@ -93,7 +91,8 @@ def _aligned(rows: list[Row]) -> list[str]:
     columns = []
     for column in zip(*rows, strict=True):
         cells = list(map(_cell, column))
-        width = max(map(len, cells))
+        widest = max(map(width, cells))
         numeric = any(isinstance(value, int | float) for value in column[1:])
-        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
+        pad = str.rjust if numeric else str.ljust
+        columns.append([pad(cell, widest + len(cell) - width(cell)) for cell in cells])
     return [("  " + "  ".join(cells)).rstrip() for cells in zip(*columns, strict=True)]

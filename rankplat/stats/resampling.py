@@ -14,13 +14,16 @@ from rankplat.model.constraint import Constraint
 from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile
 from rankplat.model.result import Result
+from rankplat.model.result_text import left_out_remarks
 from rankplat.solving import BucketCount, as_problem, as_profile
 from rankplat.solving.inputs import whole_number
 from rankplat.stats.batch import Batch, Settings
-from rankplat.stats.panel import Panel, as_panel, judges_of
+from rankplat.stats.panel import Panel, Urn, as_panel, judges_of
 from rankplat.stats.rankings import NoConsensusError, ranking_of
-from rankplat.stats.report import Report, Row, some, unproved_remarks
+from rankplat.stats.report import Report, Row, batch_remarks
 from rankplat.text import counted
+
+_WIDEST_TABLE = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -101,8 +104,7 @@ class Bootstrap(Report):
         remarks = []
         if self.consensus.unique is False:
             remarks.append("The data has several optima; the bucket column shows one of them.")
-        if self.consensus.not_compared:
-            remarks.append(f"Compared by no judge: {some(self.consensus.not_compared)}.")
+        remarks += left_out_remarks(self.consensus)
         if self.tied:
             remarks.append(f"{counted(self.tied, 'sample')} had tied optima.")
         if self.unlisted:
@@ -117,12 +119,8 @@ class Bootstrap(Report):
                 f"{counted(self.failed, 'more sample')} gave no ranking that meets the "
                 "constraints, and the shares leave those out."
             )
-        remarks += unproved_remarks(self.unproved, self.samples + self.failed + 1)
-        return (
-            [*remarks, "Interrupted: these are the samples so far."]
-            if self.interrupted
-            else remarks
-        )
+        solves = self.samples + self.failed + 1
+        return remarks + batch_remarks(self.unproved, solves, self.interrupted, "samples")
 
     def to_dict(self) -> dict[str, Any]:
         counts = "judges", "samples", "failed", "tied", "unlisted", "unproved", "interrupted"
@@ -135,9 +133,6 @@ class Bootstrap(Report):
                 for name, bucket, shares, absent in zip(self.items, *columns, strict=True)
             ],
         }
-
-
-_WIDEST_TABLE = 10
 
 
 def bootstrap(
@@ -197,14 +192,13 @@ class _Sampler:
         self._panel, self._batch = panel, batch
         self._constraints = consensus.problem.constraints
         self._position = {name: index for index, name in enumerate(consensus.problem.items)}
-        self._judges = int(panel.counts.sum())
-        self._chances = panel.counts[0] / self._judges
+        self._urn = Urn(panel.counts[0])
         # Where the data's own optima are too many or too slow to list, so are a sample's.
         self._listing = consensus.optima is not None and consensus.optima_complete
 
     def __call__(self, number: int) -> _Sample:
         rng, panel = self._batch.rng(number), self._panel
-        drawn = rng.multinomial(self._judges, self._chances)
+        drawn = self._urn.resample(rng)
         profile, seed = panel.profile.with_weights(drawn * panel.weights), int(rng.integers(2**31))
         if self._listing and (sample := self._solved(profile, seed, listing=True)).listed:
             return sample
@@ -219,11 +213,10 @@ class _Sampler:
             # The whole data passed, so items that the constraints need have dropped out.
             return _Sample(proved=True)
         result = self._batch.solve(problem, all_optima=listing, seed=seed)
-        proved = result.status in ("optimal", "infeasible")
         if result.ranking is None:
-            return _Sample(proved)
+            return _Sample(result.proved)
         return _Sample(
-            proved,
+            result.proved,
             np.array([self._position[name] for name in problem.items]),
             np.array([optimum.ranks for optimum in result.optima or [result.ranking]]),
             tied=result.unique is False,

@@ -12,8 +12,8 @@ from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
 from rankplat.stats.measures import distances_to, pairs_of
 from rankplat.stats.rankings import RankingLike, as_ranking, as_rankings
-from rankplat.stats.report import Report, Row, consensus_remarks, some
-from rankplat.text import counted
+from rankplat.stats.report import Report, Row, consensus_remarks
+from rankplat.text import counted, some
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

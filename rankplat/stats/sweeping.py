@@ -1,7 +1,6 @@
 """The optimum for each bucket count."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Unpack
@@ -9,19 +8,22 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 
 from rankplat.errors import InputError
+from rankplat.host.access import constraint
 from rankplat.kernels import NO_COST, Int32s
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
 from rankplat.model.result import Gain, Result
+from rankplat.model.result_text import conflict_remarks, left_out_remarks, number
 from rankplat.solving import Data, as_problem
-from rankplat.solving.inputs import whole_number
 from rankplat.stats.batch import Batch, Settings
-from rankplat.stats.report import Report, Row, some, unproved_remarks
+from rankplat.stats.report import Report, Row, batch_remarks
+from rankplat.text import counted, some
 
-_USUAL_COUNTS = range(2, 9)
+_USUAL_COUNTS = 2, 8
 _FREE_TICKS = 1_000_000_000
 _SECOND_TRY_TICKS = 50_000_000
 _SIZES_SHOWN = 12
+_CONFLICTS_SHOWN = 2
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -35,7 +37,9 @@ class Sweep(Report):
     interrupted: bool
 
     def __getitem__(self, buckets: int) -> Result:
-        return dict(zip(self.counts, self.results, strict=True))[buckets]
+        if buckets not in self.counts:
+            raise KeyError(f"the sweep's bucket counts are {self.counts}, not {buckets!r}")
+        return self.results[self.counts.index(buckets)]
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
@@ -45,13 +49,22 @@ class Sweep(Report):
 
     @property
     def unproved(self) -> int:
-        return sum(not _proved(result) for result in self.results)
+        return sum(not result.proved for result in self.results)
 
     @property
     def best(self) -> Result | None:
         """The result of least cost, with the fewest buckets among equals."""
         solved = [result for result in self.results if result.cost is not None]
         return min(solved, key=lambda result: result.cost or 0, default=None)
+
+    @property
+    def gains(self) -> list[float | None]:
+        """What each count saves over one bucket, as a share of what the best count saves."""
+        problem = self.results[0].problem
+        one_bucket = problem.unscaled(problem.costs.cost(np.ones(len(problem), np.int32)))
+        saved = [None if each.cost is None else one_bucket - each.cost for each in self.results]
+        most = max(each or 0 for each in saved)
+        return [None if each is None or most <= 0 else each / most for each in saved]
 
     @property
     def answered(self) -> bool:
@@ -61,43 +74,47 @@ class Sweep(Report):
         best = self.best
         if best is None or best.ranking is None:
             return "no bucket count gave a ranking"
-        return f"least cost of these counts: {best.cost:.12g}, at {len(best.ranking)} buckets"
+        buckets = counted(len(best.ranking), "bucket")
+        return f"least cost of these counts: {number(best.cost)}, at {buckets}"
 
     def table(self) -> list[Row]:
         names = ["status", "cost", "lower_bound", "tau_x", "agreement"]
         return [
-            ["buckets", *names, "sizes"],
+            ["buckets", *names, "gain", "sizes"],
             *(
-                [count, *(getattr(result, name) for name in names), _sizes(result)]
-                for count, result in zip(self.counts, self.results, strict=True)
+                [count, *(getattr(result, name) for name in names), gain, _sizes(result)]
+                for count, result, gain in zip(self.counts, self.results, self.gains, strict=True)
             ),
         ]
 
     def shown_table(self) -> list[Row]:
-        header, *rows = self.table()
+        header, *rows = map(list, self.table())
         hidden = set() if self.unproved else {"lower_bound"}
         if all(math.isclose(each.tau_x or 0, each.agreement or 0) for each in self.results):
             hidden.add("agreement")
-        if self.counts[-1] > _SIZES_SHOWN:
-            hidden.add("sizes")
+        for row in rows:
+            if len(sizes := str(row[-1]).split()) > _SIZES_SHOWN:
+                row[-1] = " ".join([*sizes[:_SIZES_SHOWN], "..."])
         kept = [column for column, name in enumerate(header) if name not in hidden]
         return [[row[column] for column in kept] for row in [header, *rows]]
 
     def remarks(self) -> list[str]:
-        remarks = []
-        if not_compared := self.results[0].not_compared:
-            remarks.append(f"Compared by no judge: {some(not_compared)}.")
+        last = self.results[-1]
+        remarks = left_out_remarks(last)
+        infeasible = {each.conflict: each for each in self.results if each.conflict}
+        for result in list(infeasible.values())[:_CONFLICTS_SHOWN]:
+            remarks += conflict_remarks(result)
+        if len(self) > 1 and self.best is last and self.counts[-1] < len(last.problem):
+            remarks.append("The cost is least at the last count, so more buckets may cost less.")
         if tied := [str(count) for count in self.counts if self[count].unique is False]:
             remarks.append(f"The optimum is known not to be unique for these counts: {some(tied)}.")
-        remarks += unproved_remarks(self.unproved, len(self))
-        return (
-            [*remarks, "Interrupted: these are the counts so far."] if self.interrupted else remarks
-        )
+        return remarks + batch_remarks(self.unproved, len(self), self.interrupted, "counts")
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "counts": self.counts,
             "results": [result.to_dict() for result in self.results],
+            "gains": self.gains,
             "unproved": self.unproved,
             "interrupted": self.interrupted,
         }
@@ -110,12 +127,12 @@ def sweep(
     constraints: Iterable[Constraint] = (),
     **settings: Unpack[Settings],
 ) -> Sweep:
-    """Solves for each bucket count: "2-8", "2,4,6-8", a pair (least, most), a range or a list.
+    """Solves for each bucket count: "2-8", "2,4,6-", a pair (least, most), a range or a list.
 
-    The default is 2 to 8, or to the number of items. `settings` are those of `solve`.
+    The default is 2 to 8. A range ends at the number of items. `settings` are those of `solve`.
     """
     free, batch = as_problem(data, constraints=constraints), Batch(**settings)
-    counts = _counts(buckets, free)
+    counts = _counts(_USUAL_COUNTS if buckets is None else buckets, free)
     found: list[Result] = []
     problems = [as_problem(free, count) for count in counts]
     batch.run(lambda task: batch.solve(problems[task]), len(counts), found.append, "counts")
@@ -123,7 +140,7 @@ def sweep(
         raise KeyboardInterrupt
     results = dict(zip(counts, found, strict=False))
     # A named solver gets no help, so that its answers are its own.
-    if batch.solver == "auto" and not all(map(_proved, found)):
+    if batch.solver == "auto" and not all(result.proved for result in found):
         results |= _second_tries(free, results, batch)
     return Sweep(
         counts=list(results), results=list(results.values()), interrupted=batch.interrupted
@@ -135,7 +152,7 @@ def _second_tries(free: Problem, results: dict[int, Result], batch: Batch) -> di
 
     Doing so first does not speed up a proof, and would make each count wait for another.
     """
-    counts = [count for count, result in results.items() if not _proved(result)]
+    counts = [count for count, result in results.items() if not result.proved]
     ticks = min(batch.work_limit or _FREE_TICKS, _FREE_TICKS)
     relaxed: list[Result] = []
     batch.run(lambda _: batch.solve(free, work_limit=ticks), 1, relaxed.append, "bounds")
@@ -158,7 +175,7 @@ def _joined(first: Result, second: Result) -> Result:
     seconds = first.seconds + second.seconds
     return replace(
         second,
-        stopped_by=None if _proved(second) else first.stopped_by,
+        stopped_by=None if second.proved else first.stopped_by,
         seconds=seconds,
         nodes=first.nodes + second.nodes,
         work=first.work + second.work,
@@ -185,38 +202,25 @@ def _integer_bound(result: Result) -> int:
     return math.floor(scaled - abs(scaled) * 1e-15) if isinstance(scaled, float) else scaled
 
 
-def _counts(buckets: int | str | Iterable[int] | None, problem: Problem) -> list[int]:
-    if buckets is None:
-        return [count for count in _USUAL_COUNTS if count <= len(problem)]
-    spans: Iterable[tuple[object, object]]
+def _counts(buckets: int | str | Iterable[object], problem: Problem) -> list[int]:
+    """Each part means what it does as the bucket count of a solve."""
     if isinstance(buckets, str):
-        spans = [_span(part, buckets) for part in buckets.split(",")]
-    elif isinstance(buckets, tuple) and len(buckets) == 2:
-        spans = [buckets]
-    else:
-        spans = ((each, each) for each in (buckets if isinstance(buckets, Iterable) else [buckets]))
+        buckets = buckets.split(",")
+    elif not isinstance(buckets, Iterable) or _is_span(buckets):
+        buckets = [buckets]
     counts: set[int] = set()
-    for span in spans:
-        least, most = (whole_number(end, "a bucket count", 1) for end in span)
-        if least > most:
-            raise InputError(f"a range of bucket counts must rise, unlike {least}-{most}")
-        if most > len(problem):
-            raise InputError(f"{most} buckets are more than the {len(problem)} items can fill")
-        counts.update(range(least, most + 1))
+    for part in buckets:
+        allowed = problem.unconstrained().constrained(constraint("buckets", part))
+        counts.update(range(allowed.min_buckets, allowed.max_buckets + 1))
     if not counts:
         raise InputError("there are no bucket counts to solve for")
     return sorted(counts)
 
 
-def _span(part: str, whole: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:-\s*([0-9]{1,18})\s*)?", part)
-    if match is None:
-        raise InputError(f"bucket counts are written like 2-8 or 2,4,6, not {whole!r}")
-    return int(match[1]), int(match[2] or match[1])
-
-
-def _proved(result: Result) -> bool:
-    return result.status in ("optimal", "infeasible")
+def _is_span(counts: object) -> bool:
+    if isinstance(counts, range):
+        return counts.step == 1
+    return isinstance(counts, tuple) and len(counts) == 2
 
 
 def _sizes(result: Result) -> str:

@@ -99,6 +99,7 @@ def test_several_outputs(tmp_path):
         ("groups x.csv x.csv --by a", "--by"),
         ("score x.csv --against a>z", "no item is named 'z'"),
         ("score x.csv --against x.csv", "one ranking"),
+        ("score x.csv --against a,b", "neither a file nor a ranking"),
         ("judges x.csv --against a>b -b 2", "drop -b"),
     ],
 )
@@ -112,8 +113,37 @@ def test_bad_usage_gets_one_line_and_loses_nothing(words, cause, tmp_path, monke
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_constraints_that_leave_no_ranking_give_status_1(name, tmp_path):
+def test_constraints_that_leave_no_ranking_give_status_1(name, tmp_path, capsys):
     clash = ["--before", "case 01", "case 02", "--before", "case 02", "case 01"]
     figure = tmp_path / "a.png"
-    assert main([name, "example:triage", *COMMANDS[name], *clash, "-o", str(figure)]) == 1
+    words = [name, "example:triage", *COMMANDS[name], *clash, "-o", str(figure), "--json"]
+    assert main(words) == 1
+    out = json.loads(capsys.readouterr().out)
+    assert len((out["results"][0] if name == "sweep" else out["consensus"])["conflict"]) == 2
     assert not figure.exists()
+
+
+def test_tiers_are_never_reversed_for_standing_beside_ratings(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "stars.csv").write_text("a,b,c\n5,3,1\n4,2,1\n")
+    (tmp_path / "tiers.csv").write_text("a,b,c\n1,2,3\n")
+    stars = ["stars.csv", "--cells", "scores"]
+    run_json(capsys, "solve", *stars, "-o", "ours.toc", "-o", "ours.csv", "--work-limit", "1e9")
+    score = ["score", *stars, "--against"]
+    assert main([*score, "tiers.csv"]) == 2
+    assert "--against-cells" in capsys.readouterr().err
+    assert run_json(capsys, *score, "ours.toc")["tau_x"] == 1
+    assert run_json(capsys, *score, "ours.csv", "--against-cells", "ranks")["tau_x"] == 1
+    assert run_json(capsys, *score, "tiers.csv", "--against-cells", "scores")["tau_x"] == -1
+
+
+def test_judges_keep_their_names_and_wide_ones_line_up():
+    import pandas as pd
+
+    frame = pd.DataFrame([[1, 2, 3], [1, 2, 3], [3, 2, 1]], ["Ana", "Benedict", "\u6e05\u9152"])
+    judges = rp.judge_distances(rp.solve(frame))
+    assert [row["name"] for row in judges.to_dict()["judges"]] == list(frame.index)
+    assert "  3  \u6e05\u9152           1" in str(judges)
+    assert "  1  Ana            1" in str(judges)
+    assert b"Benedict" in rp.render(judges, format="svg")
+    assert rp.Profile(frame.reset_index(drop=True)).judge_names is None

@@ -48,9 +48,7 @@ def test_ways_to_give_the_counts(buckets, counts):
     assert rp.sweep([[1, 2, 3, 4, 5]], buckets).counts == counts
 
 
-@pytest.mark.parametrize(
-    "buckets", ["4-2", "2-", "0-3", "2-99999999999", [], 2.5, range(1, 10**12)]
-)
+@pytest.mark.parametrize("buckets", ["4-2", "6-", "0-3", "2,6", "2,", [], 2.5])
 def test_bad_counts_are_refused(buckets):
     with pytest.raises(rp.InputError):
         rp.sweep([[1, 2, 3, 4, 5]], buckets)
@@ -70,3 +68,22 @@ def test_unproved_counts_are_counted():
     sweep = rp.sweep(np.random.default_rng(0).random((9, 40)), "4-6", work_limit=20_000)
     assert sweep.unproved == 3
     assert "3 of 3 solves ended without a proof" in str(sweep)
+
+
+@pytest.mark.parametrize("buckets", ["2-", "2-99999999999", (2, None), range(2, 10**12)])
+def test_a_range_ends_at_the_number_of_items(buckets):
+    assert rp.sweep([[1, 2, 3, 4]], buckets).counts == [2, 3, 4]
+
+
+def test_gains_are_shares_of_the_best_saving_over_one_bucket():
+    profile = rp.Profile([[1, 2, 3, 4]], weights=[0.5])
+    assert rp.sweep(profile, "1-4").gains == pytest.approx([0, 4 / 6, 5 / 6, 1])
+    assert rp.sweep([[1, 1, 1]]).gains == [None, None]
+    assert "more buckets may cost less" in str(rp.sweep(profile, "2-3"))
+    assert "more buckets" not in str(rp.sweep(profile, "2-4"))
+
+
+def test_an_infeasible_count_says_why():
+    sweep = rp.sweep([[1, 2, 3, 4]], "2-3", constraints=[rp.constraint("min-size", 2)])
+    assert sweep.gains == [1, None]
+    assert "cannot hold together: min-size 2; buckets 3." in str(sweep)

@@ -23,11 +23,12 @@ def several(values: object) -> list[object]:
     if not isinstance(values, str):
         return list(values) if isinstance(values, Iterable) else [values]
     try:
-        return list(next(csv.reader([values], skipinitialspace=True, strict=True)))
+        cells = next(csv.reader([values], skipinitialspace=True, strict=True))
     except csv.Error:
         raise rp.InputError(
             f'cannot split {values!r} at its commas; write it as a,b,"c, d"'
         ) from None
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def span(value: object, what: str, least: int) -> tuple[int, int | None]:

@@ -1,6 +1,7 @@
 """Which buckets named items stand in."""
 
 import rankplat as rp
+from rankplat.text import quoted
 from rankplat_plugins.constraints._values import several, span, span_text, whole_number
 
 
@@ -44,8 +45,8 @@ class Quota(rp.Constraint):
         return True
 
     def __str__(self) -> str:
-        names = (f'"{name}"' if "," in name else name for name in self.group)
-        return f"quota {','.join(names)} {self.top} {span_text(self.least, self.most)}"
+        names = ",".join(map(quoted, self.group))
+        return f"quota {names} {self.top} {span_text(self.least, self.most)}"
 
 
 @rp.hookimpl

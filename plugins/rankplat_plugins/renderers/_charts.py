@@ -65,9 +65,9 @@ def short(name: str) -> str:
     return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
 
 
-def name_rows(axes: Axes, names: Sequence[str]) -> None:
+def name_rows(axes: Axes, names: Sequence[str], points: float = 8) -> None:
     if len(names) <= MOST_NAMES:
-        axes.set_yticks(range(len(names)), list(map(short, names)), fontsize=8)
+        axes.set_yticks(range(len(names)), list(map(short, names)), fontsize=points)
         axes.tick_params(axis="y", length=0)
     else:
         axes.set_ylabel("items, best first")
@@ -100,13 +100,15 @@ def chart_and_grid(
     """Blank axes on the left, and on the right the rankings side by side."""
     names = rankings[0].items
     height, width = rows_height(len(names)), min(max(2.4, 0.4 * len(columns)), 10)
-    lay_out(figure, 5.2 + width + names_width(names), max(3.6, height + 1), title)
+    upright = 0.08 * len(columns) * max(map(len, columns)) > width
+    below = names_width(columns) if upright else 0
+    lay_out(figure, 5.2 + width + names_width(names), max(3.6, height + 1) + below, title)
     tall = height > 5
     shape = {"width_ratios": (4, width), "height_ratios": (3.5, height - 3.5) if tall else None}
     places = figure.add_gridspec(2 if tall else 1, 2, **shape)
     grid = figure.add_subplot(places[:, 1])
     _ranking_grid(grid, rankings, columns)
-    if 0.08 * len(columns) * max(map(len, columns)) > width:
+    if upright:
         grid.tick_params(axis="x", rotation=90)
     return figure.add_subplot(places[0, 0]), grid
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # An image with more cells than this a side has fewer pixels than cells.
 _MOST_CELLS = 1200
+_LONGEST_SIDE_INCHES = 13
 
 
 def draw(result: rp.Result, figure: Figure) -> None:
@@ -26,15 +27,17 @@ def draw(result: rp.Result, figure: Figure) -> None:
     borda = result.problem.costs.borda_order()
     order = borda[np.argsort(ranking.ranks[borda], kind="stable")]
     names = [ranking.items[item] for item in order]
-    side, margin = max(3.2, charts.rows_height(len(names))), charts.names_width(names)
+    side = max(3.2, charts.rows_height(len(names)))
+    shrink = min(1, _LONGEST_SIDE_INCHES / side)
+    side, margin, points = side * shrink, charts.names_width(names), 8 * shrink**0.5
     charts.lay_out(figure, side + margin + 1.7, side + margin + 0.7, _title(result, ranking))
     strip, axes = figure.subplots(1, 2, sharey=True, width_ratios=[0.3, side])
     _majorities(axes, result.problem, order)
     _buckets(strip, axes, ranking)
-    charts.name_rows(strip, names)
+    charts.name_rows(strip, names, points)
     axes.tick_params(length=0)
     shown = list(map(charts.short, names)) if len(names) <= charts.MOST_NAMES else []
-    axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=8)
+    axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=points)
 
 
 def _title(result: rp.Result, ranking: rp.Ranking) -> str:

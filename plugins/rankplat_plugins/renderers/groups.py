@@ -24,7 +24,9 @@ def draw(test: GroupTest, figure: Figure) -> None:
     chance.hist(test.null, 40, range=(0, reach), color=charts.MUTED, label="groups at random")
     chance.axvline(test.r2, color=charts.ACCENT, linewidth=2, label="observed")
     chance.set(xlabel="R2", ylabel="replications", title="R2 by chance")
-    chance.legend(frameon=False, loc="upper center")
+    chance.set_ylim(top=1.25 * chance.get_ylim()[1])
+    charts.whole_ticks(chance.yaxis)
+    chance.legend(loc="upper center", ncols=2, edgecolor="none", framealpha=1)
 
 
 @rp.hookimpl

@@ -31,7 +31,9 @@ def draw(judges: JudgeDistances, figure: Figure) -> None:
     order = np.argsort(agreement, kind="stable")[
         : min(_JUDGES_NAMED, np.count_nonzero(judges.pairs))
     ]
-    farthest.barh([str(judge + 1) for judge in order], agreement[order], color=charts.INK)
+    farthest.barh(range(len(order)), agreement[order], color=charts.INK)
+    names = judges.profile.judge_names
+    charts.name_rows(farthest, [(names and names[judge]) or str(judge + 1) for judge in order])
     mean = np.average(
         np.nan_to_num(agreement), weights=judges.profile.weights * judges.pairs + 1e-300
     )
