@@ -4,7 +4,6 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, Unpack
 
 import numpy as np
@@ -100,12 +99,12 @@ class Batch:
         started, self._solves = time.monotonic(), 0
         try:
             with ProgressLine(self._settings.get("progress", True)) as line:
-                show = partial(line.update, total=count)
                 crew.grow(1)
                 while not crew.over.wait(_WATCH_SECONDS):
-                    seconds = (time.monotonic() - started) / max(self._solves, 1)
+                    elapsed = time.monotonic() - started
+                    seconds = elapsed / max(self._solves, 1)
                     crew.grow(min(self._threads, count, round(seconds / _PYTHON_SECONDS_A_SOLVE)))
-                    show(f"{crew.taken:,} of {count:,} {noun}; Ctrl-C keeps these", crew.taken)
+                    line.update(_progress(crew.taken, count, noun, elapsed), crew.taken, count)
         except KeyboardInterrupt:
             self.interrupted = True
         finally:
@@ -121,6 +120,12 @@ class Batch:
         # Only the main thread gets signals, so a worker's search is told the way that it would be.
         if self._cancelled.is_set():
             raise KeyboardInterrupt
+
+
+def _progress(done: int, count: int, noun: str, elapsed: float) -> str:
+    minutes = elapsed * (count - done) / done / 60 if done else 0
+    left = f", about {minutes:,.0f} min left" if minutes >= 1 else ""
+    return f"{done:,} of {count:,} {noun}{left}; Ctrl-C keeps these"
 
 
 class _Crew(Generic[Outcome]):

@@ -105,6 +105,11 @@ class Bootstrap(Report):
         if self.consensus.unique is False:
             remarks.append("The data has several optima; the bucket column shows one of them.")
         remarks += left_out_remarks(self.consensus)
+        if (problem := self.consensus.problem).min_buckets < problem.max_buckets:
+            remarks.append(
+                "The bucket count is free, so one extra bucket in a sample renumbers every item "
+                "below it. Fix the count with -b (buckets=) to judge stability."
+            )
         if self.tied:
             remarks.append(f"{counted(self.tied, 'sample')} had tied optima.")
         if self.unlisted:

@@ -110,3 +110,10 @@ def test_unproved_solves_are_counted():
 def test_bad_input(data, keywords, cause):
     with pytest.raises(rp.InputError, match=cause):
         rp.bootstrap(data, **keywords)
+
+
+def test_a_free_bucket_count_is_pointed_out():
+    def remarked(**keywords):
+        return "count is free" in str(rp.bootstrap([[1, 2, 3], [2, 1, 3]], samples=3, **keywords))
+
+    assert [remarked(), remarked(buckets=2), remarked(strict=True)] == [True, False, False]
