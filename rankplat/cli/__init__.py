@@ -4,9 +4,10 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import rankplat
 from rankplat.cli.constraining import parse_with_constraints
@@ -37,13 +38,46 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
+class _Outlet:
+    """A stream that outlives its reader, as under `| head`, so that files are still written."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    @property
+    def buffer(self) -> "_Outlet":
+        return _Outlet(self._stream.buffer)
+
+    def write(self, content: str | bytes) -> int:
+        self._do(self._stream.write, content)
+        return len(content)
+
+    def flush(self) -> None:
+        self._do(self._stream.flush)
+
+    def _do(self, action: Callable[..., object], *arguments: object) -> None:
+        try:
+            action(*arguments)
+        except BrokenPipeError:
+            # Also keeps Python from failing again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 with an answer, 1 with none, and 2 for bad input or usage."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not cost the answer.
         sys.stdout.reconfigure(errors="backslashreplace")
+    with redirect_stdout(_Outlet(sys.stdout)), redirect_stderr(_Outlet(sys.stderr)):
+        return _exit_status(list(sys.argv[1:] if arguments is None else arguments))
+
+
+def _exit_status(words: list[str]) -> int:
     try:
-        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        status = _dispatch(words)
         sys.stdout.flush()
     except MemoryError:
         note("rankplat: out of memory")
@@ -51,10 +85,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         note("rankplat: interrupted")
         return _INTERRUPTED
-    except BrokenPipeError:
-        # Keeps Python from failing again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (Exception, SystemExit) as error:
         cause = str(error) if isinstance(error, RankplatError) else registry.blame(error)
         if cause is None or os.environ.get("RANKPLAT_TRACEBACK"):
