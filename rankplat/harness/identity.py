@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from rankplat.kernels import compiled
 from rankplat.model.problem import Problem
 from rankplat.model.profile import Profile
 
@@ -74,6 +75,8 @@ class Contents:
     def __init__(self, root: object) -> None:
         #: The user's own source files that it reaches, by module name.
         self.modules: set[str] = set()
+        #: The files of the solvers in C that it reaches.
+        self.libraries: set[Path] = set()
         self._open: set[int] = set()
         self.digest = self._walk(root)
 
@@ -100,6 +103,9 @@ class Contents:
             case types.ModuleType():
                 self._note(value.__name__)
                 return [value.__name__]
+            case compiled.Solver():
+                self.libraries.add(value.path)
+                return [value.name]
             case types.CodeType():
                 return value.co_code, value.co_consts, value.co_names
             case types.FunctionType() | type():
@@ -125,6 +131,8 @@ class Contents:
             return
         self.modules.add(name)
         for value in list(vars(sys.modules[name]).values()):
+            if isinstance(value, compiled.Solver):
+                self.libraries.add(value.path)
             is_module = isinstance(value, types.ModuleType)
             self._note(value.__name__ if is_module else str(getattr(value, "__module__", "")))
 

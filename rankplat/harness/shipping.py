@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 import rankplat
 from rankplat.errors import InputError
 from rankplat.harness.identity import Contents, digest, files_digest
-from rankplat.host.registry import registry
+from rankplat.host.registry import FILE_MODULE_PREFIX, registry
 from rankplat.host.specs import SolverSpec
 
-_PLUGIN_FILE = "rankplat_plugin_"
 _ENTRY_POINT = re.compile(r"\S+ \((\w+)[\w.:]*\)")
 
 
@@ -25,7 +24,8 @@ class Source(NamedTuple):
     root: str
     name: str
     content: bytes
-    is_plugin: bool
+    #: The name of its module if it is a plugin file, and otherwise empty.
+    plugin: str
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class Parcel:
             if not in_place:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(source.content)
-            if source.is_plugin:
-                registry.register_file(path)
-            elif str(root) not in sys.path:
+            if source.plugin:
+                registry.register_file(path, source.plugin)
+            elif path.suffix == ".py" and str(root) not in sys.path:
                 sys.path.insert(0, str(root))
             importlib.invalidate_caches()
         return None if self.pickled is None else pickle.loads(self.pickled)
@@ -79,13 +79,13 @@ def pack_solver(spec: SolverSpec) -> Parcel:
         places = getattr(package, "__path__", [package.__file__])
         return Parcel(files_digest(map(Path, places)))
     if (path := Path(origin)).is_absolute():
-        modules = [
+        module = next(
             module
             for name, module in list(sys.modules.items())
-            if name.startswith(_PLUGIN_FILE) and module.__file__ == origin
-        ]
-        helpers = [source for source in _sources(Contents(modules)) if not source.is_plugin]
-        sources = (*helpers, _source(path.parent, path, is_plugin=True))
+            if name.startswith(FILE_MODULE_PREFIX) and module.__file__ == origin
+        )
+        helpers = [source for source in _sources(Contents(module)) if not source.plugin]
+        sources = (*helpers, _source(path.parent, path, module.__name__))
         return Parcel(digest(*(source.content for source in sources)), sources)
     return pack(spec, Contents((spec.solve, spec.options)), f"the solver {spec.name}")
 
@@ -103,7 +103,8 @@ def _built_in_code() -> str:
 def _sources(contents: Contents) -> tuple[Source, ...]:
     """Plugin files come last, as they may import the others."""
     found = {source for name in contents.modules for source in _files_of(name)}
-    return tuple(sorted(found, key=lambda source: (source.is_plugin, source.name)))
+    found |= {_source(path.parent, path) for path in contents.libraries}
+    return tuple(sorted(found, key=lambda source: (source.plugin, source.name, source.root)))
 
 
 def _files_of(module_name: str) -> list[Source]:
@@ -112,12 +113,13 @@ def _files_of(module_name: str) -> list[Source]:
     root = path.parents[module_name.count(".") + (path.stem == "__init__")]
     package = root / module_name.partition(".")[0]
     paths = package.rglob("*.py") if (package / "__init__.py").is_file() else [path]
-    return [_source(root, each, module_name.startswith(_PLUGIN_FILE)) for each in paths]
+    plugin = module_name if module_name.startswith(FILE_MODULE_PREFIX) else ""
+    return [_source(root, each, plugin) for each in paths]
 
 
-def _source(root: Path, path: Path, is_plugin: bool) -> Source:
+def _source(root: Path, path: Path, plugin: str = "") -> Source:
     try:
-        return Source(str(root), str(path.relative_to(root)), path.read_bytes(), is_plugin)
+        return Source(str(root), str(path.relative_to(root)), path.read_bytes(), plugin)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 

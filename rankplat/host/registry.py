@@ -21,6 +21,7 @@ from rankplat.host.specs import ConstraintSpec, Hooks, RendererSpec, SolverSpec,
 from rankplat.text import counted, suggest
 
 ENTRY_POINT_GROUP = "rankplat"
+FILE_MODULE_PREFIX = "rankplat_plugin_"
 _BUILT_INS = "rankplat_plugins"
 _KINDS: dict[str, type] = {
     "solvers": SolverSpec,
@@ -124,12 +125,12 @@ class Registry:
         self._registrations += 1
         self._add_outside(Source(str(name), "", lambda: plugin))
 
-    def register_file(self, path: PathLike) -> None:
-        """Runs a Python file and adds its hooks."""
+    def register_file(self, path: PathLike, module: str | None = None) -> None:
+        """Runs a Python file, as the module of that name if one is given, and adds its hooks."""
         if not os.path.isfile(path):
             raise InputError(f"{path}: no such plugin file")
         location, stem = os.path.abspath(path), Path(path).stem.replace("-", "_")
-        module = f"rankplat_plugin_{stem.replace('.', '_')}"
+        module = module or _free_module(FILE_MODULE_PREFIX + stem.replace(".", "_"), location)
         self._add_outside(Source(location, stem, partial(_import_file, location, module), module))
 
     def _add_outside(self, source: Source) -> None:
@@ -263,6 +264,13 @@ def _entry_points() -> list[Source]:
         Source(f"{name} ({value})", name.replace("-", "_"), load, re.split("[.:]", value)[0], True)
         for (name, value), load in sorted(loaders.items())
     ]
+
+
+def _free_module(name: str, path: str) -> str:
+    """old/mine.py and new/mine.py must not take each other's place in `sys.modules`."""
+    while name in sys.modules and sys.modules[name].__file__ != path:
+        name += "_"
+    return name
 
 
 def _import_file(path: str, name: str) -> object:

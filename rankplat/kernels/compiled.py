@@ -32,8 +32,9 @@ class Solver:
     """The function that `RP_SOLVER(name, host)` defined in a library."""
 
     def __init__(self, library: PathLike, name: str = "solve") -> None:
+        self.path, self.name = Path(library).resolve(), name
         try:
-            loaded = ctypes.CDLL(str(Path(library).resolve()))
+            loaded = ctypes.CDLL(str(self.path))
             abi = loaded[f"rp_abi_of_{name}"]()
         except OSError as error:
             raise PluginError(f"cannot load {error}") from None
@@ -45,6 +46,10 @@ class Solver:
             )
         address = ctypes.cast(loaded[name], ctypes.c_void_p).value
         self._function = ffi.cast("void (*)(const rp_host *)", address)
+
+    def __reduce__(self) -> tuple[type, tuple[Path, str]]:
+        """A worker process loads the library for itself."""
+        return Solver, (self.path, self.name)
 
     def run(self, search: Search, seed: int = 0, options: Sequence[float] = ()) -> None:
         """Runs it without the GIL. Limits, Ctrl-C and checks in Python work as for built-ins."""

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -6,6 +7,10 @@ import rankplat as rp
 from rankplat.harness.identity import Contents
 from rankplat.harness.shipping import pack_solver
 from rankplat.host.registry import registry
+from rankplat.kernels import compiled
+from support.plugins import own_registry
+
+__all__ = ["own_registry"]
 
 CELL = """
 import numpy as np
@@ -74,3 +79,51 @@ def test_what_cannot_travel_is_refused_before_any_run(profiles):
     names = notebook(CELL + "\nimport threading\nhelper = threading.Lock()")
     with pytest.raises(rp.InputError, match="the solver cell cannot be sent"):
         rp.compare(profiles, solvers=rp.SolverSpec("cell", names["solve"]))
+
+
+def test_plugin_files_of_one_name_are_kept_apart(tmp_path, profiles, own_registry):
+    constraints = []
+    for folder, item in [("old", "3"), ("new", "4")]:
+        path = tmp_path / folder / "mine.py"
+        path.parent.mkdir()
+        spec = f"rp.register(rp.ConstraintSpec({folder!r}, Leads))"
+        path.write_text(CELL.replace('"2"', repr(item)).replace("leads", folder) + spec)
+        rp.register(path)
+        constraints.append([rp.constraint(folder)])
+    old, new = rp.compare(profiles["draw 0"], 2, solvers="bb", constraints=constraints).runs
+    assert (old["status"], old["ranks"][2], new["status"], new["ranks"][3]) == ("optimal", 1) * 2
+
+
+IN_C = """
+#include <rankplat_solver.h>
+RP_SOLVER(solve, host) { host->offer(host->search, (int32_t[]){FIRST, 1, 2, 2, 2, 2, 2}); }
+"""
+
+
+@pytest.mark.parametrize("from_file", [True, False])
+def test_a_rebuilt_c_library_is_run_again(tmp_path, profiles, from_file):
+    source, library = tmp_path / "fixed.c", tmp_path / "fixed.so"
+    source.write_text(IN_C)
+    plugin = f"""
+import rankplat as rp
+from rankplat.kernels import compiled
+from support.plugins import own_registry
+
+__all__ = ["own_registry"]
+library = compiled.Solver({str(library)!r})
+def solve(problem, options, context):
+    if len(problem) == 7:
+        library.run(context.search)
+@rp.hookimpl
+def rankplat_solvers():
+    return [rp.SolverSpec("fixed", solve)]
+"""
+    (tmp_path / "fixed.py").write_text(plugin)
+    for first in 1, 2:
+        flags = "-shared", "-fPIC", f"-I{compiled.include_dir()}", f"-DFIRST={first}"
+        subprocess.run(["cc", *flags, source, "-o", library], check=True)
+        rp.register(
+            tmp_path / "fixed.py" if from_file else notebook(plugin)["rankplat_solvers"]()[0]
+        )
+        (row,) = rp.compare(profiles["draw 0"], solvers="fixed", out=tmp_path, report=False).runs
+        assert row["ranks"][0] == first
