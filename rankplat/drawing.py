@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import warnings
 from collections.abc import Callable
 from html import escape
@@ -23,6 +24,7 @@ _FIGURE_STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
 }
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_MISSING_GLYPH = "Glyph .* missing from"
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -32,13 +34,18 @@ def figure_bytes(draw: Callable[["Figure"], object], file_format: str, dpi: floa
     from matplotlib.figure import Figure
 
     output = io.BytesIO()
-    with matplotlib.rc_context(_FIGURE_STYLE), warnings.catch_warnings():
-        if file_format == "svg":
-            # An SVG keeps text as text, so the viewer's fonts supply what ours lacks.
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with matplotlib.rc_context(_FIGURE_STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", _MISSING_GLYPH)
         figure = Figure()
         draw(figure)
         figure.savefig(output, format=file_format, dpi=dpi, metadata=_UNDATED.get(file_format))
+    others = [each for each in caught if not re.match(_MISSING_GLYPH, str(each.message))]
+    for each in others:
+        warnings.showwarning(each.message, each.category, each.filename, each.lineno)
+    # An SVG keeps text as text, so the viewer's fonts supply what ours lacks.
+    if len(others) < len(caught) and file_format != "svg":
+        lack = "the font lacks some characters of the names; .svg keeps them"
+        warnings.warn_explicit(lack, UserWarning, "rankplat", 0)
     return output.getvalue()
 
 

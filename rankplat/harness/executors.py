@@ -1,6 +1,7 @@
 """Where jobs run: on this machine or on a Dask cluster, behind one interface."""
 
 import dataclasses
+import logging
 import os
 import threading
 import time
@@ -111,7 +112,13 @@ class DaskExecutor:
             with suppress(OSError):
                 self._client.cancel(list(self._futures))
                 self._client.run(_close_pool, self._session, on_error="ignore")
-        self._client.close()
+        # A client that is closed while it reconnects logs tracebacks of its own cancelled tasks.
+        logger = logging.getLogger("distributed.client")
+        was_disabled, logger.disabled = logger.disabled, True
+        try:
+            self._client.close()
+        finally:
+            logger.disabled = was_disabled
 
     def _on_cluster(self, role: str, value: object) -> Any:
         """Sends a value once, as a task: unlike scattered data, that survives a lost worker."""

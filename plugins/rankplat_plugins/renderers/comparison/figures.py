@@ -199,7 +199,7 @@ def _log_ticks(axes: Any, show: Callable[[float], str]) -> None:
     low, high = axes.get_xlim()
     decades = math.log10(high / low)
     marks = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.7 else (1, 1.5, 2, 3, 4, 5, 7)
-    axes.xaxis.set_major_locator(LogLocator(subs=marks, numticks=8))
+    axes.xaxis.set_major_locator(LogLocator(subs=marks, numticks=8 if decades < 5 else 5))
     axes.xaxis.set_major_formatter(lambda value, _: show(value))
     axes.minorticks_off()
 
