@@ -1,6 +1,7 @@
 """rankplat tree"""
 
 import argparse
+import os
 import sys
 
 from rankplat.cli.output import note, print_json
@@ -29,7 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=".html, .svg, .dot, .graphml or .txt; for a comparison .png, .svg, .pdf or .txt",
     )
     parser.add_argument(
-        "--explain", metavar="RANKING", help="follow a ranking such as 'a > b = c', or 'best'"
+        "--explain",
+        metavar="RANKING",
+        help="follow 'a > b = c', a file from `solve -o`, or 'best' for the run's own answer",
     )
     parser.add_argument("--node", type=int, metavar="ID", help="look at this node's subtree")
     parser.add_argument("--depth", type=int, metavar="N", help="draw only this many levels")
@@ -37,7 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs = [path for path in (arguments.trace, arguments.other, *arguments.plugin) if path]
+    given = arguments.trace, arguments.other, arguments.explain, *arguments.plugin
+    inputs = [path for path in given if path and os.path.exists(path)]
     if arguments.output is not None:
         check_output(arguments.output, inputs)
     elif arguments.render is None and arguments.depth is not None:
@@ -64,8 +68,19 @@ def _inspected(arguments: argparse.Namespace) -> tuple[Tree, Summary | Explanati
     if arguments.explain is None:
         return tree.focused(arguments.node, arguments.depth), summarize(tree, arguments.node)
     root = None if arguments.node is None else tree.path(arguments.node)[0]
-    found = explain(tree, None if arguments.explain == "best" else arguments.explain, root)
+    found = explain(tree, _ranking(arguments.explain, tree), root)
     return tree.focused(arguments.node, arguments.depth, found.ranking), found
+
+
+def _ranking(given: str, tree: Tree) -> object:
+    if given == "best":
+        return None
+    if not os.path.isfile(given):
+        return given
+    from rankplat.readers import read
+    from rankplat.stats.rankings import as_ranking
+
+    return as_ranking(read(given), tree.items)
 
 
 def _compared(arguments: argparse.Namespace) -> tuple[Comparison, Comparison]:

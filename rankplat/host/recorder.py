@@ -117,6 +117,7 @@ class Recorder:
             checks={index: problem.constraints[index] for index in problem.checked_in_python},
             best=search.best,
             lower_bound=search.bound,
+            refuted=_is_refuted(search),
             history=tuple(search.events),
             seconds=search.seconds,
         )
@@ -126,6 +127,11 @@ class Recorder:
         except InputError as error:
             raise PluginError(f"{solver} recorded an impossible tree: {error}") from None
         return tree
+
+
+def _is_refuted(search: Search) -> bool:
+    cost = search.rival_cost() if search.best_cost == search.bound else search.best_cost
+    return cost is not None and cost < search.bound
 
 
 def _whole(bound: float) -> int:

@@ -97,6 +97,8 @@ class Tree:
     checks: Mapping[int, Constraint | None]
     best: Int32s | None
     lower_bound: int
+    #: Whether a ranking that the host knows costs less than that bound.
+    refuted: bool
     #: Seconds, cost and bound at each gain of the run.
     history: tuple[tuple[float, int, int], ...]
     seconds: float
@@ -122,10 +124,10 @@ class Tree:
 
     @property
     def status(self) -> str:
-        """As in a Result, or "refuted" if the solver's bound is above its own answer."""
+        """As in a Result, or "refuted" if the solver's bound was found to be false."""
         if self.best is None:
             return "infeasible" if self.lower_bound == NO_COST else "unknown"
-        if self.lower_bound > self.best_cost:
+        if self.refuted:
             return "refuted"
         return "optimal" if self.lower_bound == self.best_cost else "feasible"
 

@@ -28,6 +28,7 @@ def write_tree(tree: Tree, path: PathLike, inputs: Iterable[PathLike]) -> None:
         "checks": list(tree.checks),
         "best": None if tree.best is None else tree.best.tolist(),
         "lower_bound": tree.lower_bound,
+        "refuted": tree.refuted,
         "history": tree.history,
         "seconds": tree.seconds,
     }

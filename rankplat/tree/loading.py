@@ -110,6 +110,7 @@ def _tree(header: dict[str, Any], lead: NDArray[Any], arrays: dict[str, NDArray[
     constraints = _texts(header["constraints"])
     best = None if header["best"] is None else costs.checked(header["best"])
     _require(best is None or np.bincount(best)[1:].all(), "its best ranking has an empty bucket")
+    _require(isinstance(header["refuted"], bool), "bad status")
     return ShownTree(
         *arrays.values(),
         solver=_texts([header["solver"]])[0],
@@ -122,6 +123,7 @@ def _tree(header: dict[str, Any], lead: NDArray[Any], arrays: dict[str, NDArray[
         checks={_whole(index, 0, len(constraints) - 1): None for index in header["checks"]},
         best=best,
         lower_bound=_whole(header["lower_bound"]),
+        refuted=header["refuted"],
         history=tuple(
             (_seconds(seconds), _whole(cost), _whole(bound))
             for seconds, cost, bound in header["history"]

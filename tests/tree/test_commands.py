@@ -53,6 +53,14 @@ def test_a_refuted_solver_leaves_a_trace_that_explains_it(run):
 
 
 @pytest.mark.parametrize("name", ["best.csv", "best.toc"])
+def test_another_solver_s_answer_is_explained_from_its_file(run, name):
+    run(f"{SOLVE} --trace a.trace")
+    other = json.loads(run(f"solve votes.csv -b 2 --json -o {name}")[1])
+    found = json.loads(run(f"tree a.trace --json --explain {name}")[1])
+    assert (found["ranking"], found["cost"]) == (other["buckets"], other["cost"])
+
+
+@pytest.mark.parametrize("name", ["best.csv", "best.toc"])
 def test_the_answer_is_written_as_data(run, name):
     assert run(f"{SOLVE} -o {name}")[0] == 0
     assert rp.solve(rp.read(name)).buckets == [["ash", "cedar"], ["birch", "fir"], ["elm"]]

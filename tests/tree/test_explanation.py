@@ -46,6 +46,18 @@ def test_a_refuted_run_hands_over_its_tree():
     assert (caught.value.tree.status, caught.value.tree.best_cost) == ("refuted", 0)
 
 
+def test_an_optimum_that_one_move_improves_is_not_called_optimal(tmp_path):
+    def boast(problem, options, context):
+        context.report([2, 1])
+        context.report_exhausted()
+
+    rp.register(rp.SolverSpec("boast", boast, tracing=True))
+    with pytest.raises(rp.PluginError, match="one move") as caught:
+        rp.solve([[1, 2]], solver="boast", trace=True)
+    caught.value.tree.save(tmp_path / "a.trace")
+    assert rp.load_tree(tmp_path / "a.trace").status == "refuted"
+
+
 def test_the_first_bad_bound_is_blamed_even_if_it_cut_nothing():
     def overclaim(problem, options, context):
         first = context.tree.branch(context.tree.root(), 0, 0, 99)

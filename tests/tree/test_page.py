@@ -155,6 +155,14 @@ def test_the_page_explains_as_python_does(show, tmp_path):
         assert said == [[repr(each).splitlines()[1], *each.findings] for each in found]
 
 
+def test_names_with_signs_can_be_typed_on_the_page_and_in_python(show):
+    tree = tree_of(noisy(4, names=["age > 60", "x=y", '"q" 5', "plain"]), solver="bb")
+    page = show(tree)
+    text = page.evaluate("rankingText([2, 1, 2, 3])")
+    assert page.evaluate("text => parseRanking(text).ranks", text) == [2, 1, 2, 3]
+    assert rp.explain(tree, text).ranking.ranks.tolist() == [2, 1, 2, 3]
+
+
 def test_names_stay_text_in_a_notebook(open_page, tmp_path):
     names = ["</script><img src=x>", "<b>&amp;</b>", '"><!--']
     tree = tree_of(noisy(3, names=names), solver="bb")

@@ -1,17 +1,24 @@
 // Follows a ranking down the tree, as rankplat.explain does. A test holds the two together.
 class TypingError extends Error {}
 
+// A name, in quotes or bare, and the sign after it.
+const TYPED_NAME = /\s*(?:"((?:[^"]|"")*)"\s*|([^>=]*))([>=]|$)/gy;
+
 function parseRanking(text) {
   const indices = new Map(DATA.items.map((name, item) => [name.trim(), item]));
   const ranks = DATA.items.map(() => 0);
-  text.split(">").forEach((bucket, index) => {
-    for (const name of bucket.split("=").map((each) => each.trim())) {
-      if (!indices.has(name))
-        throw new TypingError(`No item is named “${name}”. Type a ranking such as a > b = c.`);
-      if (ranks[indices.get(name)]) throw new TypingError(`The ranking lists “${name}” twice.`);
-      ranks[indices.get(name)] = index + 1;
-    }
-  });
+  let bucket = 1;
+  for (const [, quoted, bare, sign] of text.matchAll(TYPED_NAME)) {
+    const name = (quoted?.replaceAll('""', '"') ?? bare).trim();
+    if (!indices.has(name))
+      throw new TypingError(
+        `No item is named “${name}”. Type a ranking such as a > b = c, with quotes around a name that has > or =.`,
+      );
+    if (ranks[indices.get(name)]) throw new TypingError(`The ranking lists “${name}” twice.`);
+    ranks[indices.get(name)] = bucket;
+    if (!sign) break;
+    if (sign === ">") bucket++;
+  }
   const missing = DATA.items.filter((_, item) => !ranks[item]);
   const more = missing.length > 5 ? ` and ${missing.length - 5} more` : "";
   if (missing.length)
@@ -26,7 +33,8 @@ function parseRanking(text) {
 
 function rankingText(ranks) {
   const buckets = [];
-  ranks.forEach((rank, item) => (buckets[rank - 1] ??= []).push(DATA.items[item]));
+  const typed = (name) => (/[<>="]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name);
+  ranks.forEach((rank, item) => (buckets[rank - 1] ??= []).push(typed(DATA.items[item])));
   return buckets.map((bucket) => bucket.join(" = ")).join(" > ");
 }
 
