@@ -10,6 +10,15 @@ typedef struct {
     int32_t word; // 0 while the slot is free
 } slot;
 
+// A cell whose word is copied but not numbered yet.
+typedef struct {
+    int32_t cell, start, length;
+    uint32_t hash;
+} pending;
+
+// The words are looked up in batches, so that their cache misses overlap.
+enum { FIRST_SLOTS = 256, CACHED_SLOTS = 4096, BATCH = 64, UNCLOSED = -1, NOT_QUOTED = -2 };
+
 typedef struct {
     const uint8_t *text;
     int32_t size, at, line;
@@ -17,10 +26,10 @@ typedef struct {
     uint64_t seed;
     slot *slots;
     uint32_t mask;
+    pending batch[BATCH];
+    int32_t waiting, copied; // the size of the batch, and where its words end
     rp_cells *out;
 } splitter;
-
-enum { FIRST_SLOTS = 256, UNCLOSED = -1, NOT_QUOTED = -2 };
 
 static bool is_blank(uint8_t byte) {
     return byte == ' ' || byte == '\t' || byte == '\0';
@@ -99,26 +108,76 @@ static bool double_slots(splitter *s) {
     return true;
 }
 
-// The number of the word that was just copied behind the known ones, or -1 without memory.
-static int32_t number_word(splitter *s, const uint8_t *word, int32_t length) {
-    if (length == 0)
-        return 0;
-    uint64_t mixed = s->seed;
-    for (int32_t at = 0; at < length; at++)
-        mixed = ((mixed ^ word[at]) * UINT64_C(0x9E3779B97F4A7C15)) ^ (mixed >> 29U);
-    const uint32_t hash = (uint32_t)(mixed >> 32U);
+static uint32_t hash_of(const uint8_t *word, int32_t length, uint64_t seed) {
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t mixed = seed + (uint64_t)length * odd;
+    for (int32_t at = 0; at < length; at += 4) {
+        uint32_t part = 0;
+        if (at + 4 <= length)
+            memcpy(&part, word + at, 4);
+        else
+            for (int32_t last = at; last < length; last++)
+                part = part << 8U | word[last];
+        mixed = ((mixed ^ part) * odd) ^ (mixed >> 29U);
+    }
+    return (uint32_t)(((mixed ^ (mixed >> 32U)) * odd) >> 32U);
+}
+
+// The word's number, or -1 without memory. A new word moves up behind the known ones.
+static int32_t number_word(splitter *s, const pending *cell) {
+    uint8_t *words = s->out->words;
     int32_t *bounds = s->out->bounds;
-    uint32_t at = hash & s->mask;
+    const size_t length = (size_t)cell->length;
+    uint32_t at = cell->hash & s->mask;
     for (; s->slots[at].word; at = (at + 1) & s->mask) {
         const int32_t known = s->slots[at].word;
-        if (s->slots[at].hash == hash && bounds[known + 1] - bounds[known] == length &&
-            memcmp(s->out->words + bounds[known], word, (size_t)length) == 0)
+        if (s->slots[at].hash == cell->hash && bounds[known + 1] - bounds[known] == cell->length &&
+            memcmp(words + bounds[known], words + cell->start, length) == 0)
             return known;
     }
     const int32_t added = s->out->word_count++;
-    bounds[added + 1] = bounds[added] + length;
-    s->slots[at] = (slot){hash, added};
+    memmove(words + bounds[added], words + cell->start, length);
+    bounds[added + 1] = bounds[added] + cell->length;
+    s->slots[at] = (slot){cell->hash, added};
     return (uint32_t)added > s->mask / 2 && !double_slots(s) ? -1 : added;
+}
+
+// The word that a lookup will most likely find, or 0.
+static int32_t likely_word(const splitter *s, uint32_t hash) {
+    uint32_t at = hash & s->mask;
+    while (s->slots[at].word && s->slots[at].hash != hash)
+        at = (at + 1) & s->mask;
+    return s->slots[at].word;
+}
+
+// A lookup reads a slot, then a bound, then a word. Each step is fetched for the whole batch.
+static void fetch_batch(const splitter *s) {
+    int32_t likely[BATCH];
+    for (int32_t at = 0; at < s->waiting; at++)
+        __builtin_prefetch(s->slots + (s->batch[at].hash & s->mask));
+    for (int32_t at = 0; at < s->waiting; at++) {
+        likely[at] = likely_word(s, s->batch[at].hash);
+        __builtin_prefetch(s->out->bounds + likely[at]);
+    }
+    for (int32_t at = 0; at < s->waiting; at++)
+        __builtin_prefetch(s->out->words + s->out->bounds[likely[at]]);
+}
+
+// False without memory.
+static bool number_batch(splitter *s) {
+    rp_cells *out = s->out;
+    for (pending *cell = s->batch; cell < s->batch + s->waiting; cell++)
+        cell->hash = hash_of(out->words + cell->start, cell->length, s->seed);
+    if (s->mask > CACHED_SLOTS)
+        fetch_batch(s);
+    for (const pending *cell = s->batch; cell < s->batch + s->waiting; cell++) {
+        out->cells[cell->cell] = number_word(s, cell);
+        if (out->cells[cell->cell] < 0)
+            return false;
+    }
+    s->waiting = 0;
+    s->copied = out->bounds[out->word_count];
+    return true;
 }
 
 // Returns what rp_split_cells does.
@@ -129,21 +188,24 @@ static int32_t split_row(splitter *s) {
     bool any_word = false;
     for (uint8_t end = 0; end != '\n'; cell++) {
         s->at = past_padding(s, s->at);
-        uint8_t *word = out->words + out->bounds[out->word_count];
+        uint8_t *word = out->words + s->copied;
         int32_t length = byte_at(s, s->at) == '"' ? copy_quoted(s, word) : NOT_QUOTED;
         if (length == UNCLOSED)
             return s->line;
         if (length == NOT_QUOTED)
             length = copy_plain(s, word);
-        const int32_t number = number_word(s, word, trim(word, length));
-        if (number < 0)
+        length = trim(word, length);
+        out->cells[cell] = 0;
+        if (length > 0)
+            s->batch[s->waiting++] = (pending){cell, s->copied, length, 0};
+        s->copied += length;
+        if (s->waiting == BATCH && !number_batch(s))
             return -1;
         if (s->by_blanks && byte_at(s, past_padding(s, s->at)) == '\n')
             s->at = past_padding(s, s->at);
         end = byte_at(s, s->at++);
-        out->cells[cell] = number;
         out->ends[cell] = end;
-        any_word = any_word || number > 0;
+        any_word = any_word || length > 0;
     }
     s->line++;
     if (any_word) {
@@ -168,6 +230,8 @@ int32_t rp_split_cells(const uint8_t *text, int32_t size, const uint8_t *separat
     int32_t fault = s.slots ? 0 : -1;
     while (fault == 0 && s.at < size)
         fault = split_row(&s);
+    if (fault == 0 && !number_batch(&s))
+        fault = -1;
     free(s.slots);
     return fault;
 }

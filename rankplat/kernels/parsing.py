@@ -32,6 +32,8 @@ class Words:
         return self._spelling[self._bounds[word] : self._bounds[word + 1]].decode(errors="replace")
 
     def texts(self, words: NDArray[np.integer[Any]]) -> list[str]:
+        if words.size > len(self):
+            return list(np.array(self.texts(np.arange(len(self))), object)[words].tolist())
         spans = zip(self._bounds[words].tolist(), self._bounds[words + 1].tolist(), strict=True)
         return [self._spelling[start:end].decode(errors="replace") for start, end in spans]
 
@@ -42,13 +44,18 @@ class Words:
         ends = np.cumsum(lengths[chosen])
         return np.insert(flat[np.repeat(chosen, lengths)], ends, ord("\n")).tobytes()
 
+    def starting_with(self, initials: bytes) -> NDArray[np.intp]:
+        """The words, other than numbers, whose first byte is one of these."""
+        wanted = np.zeros(256, np.bool_)
+        wanted[list(initials)] = True
+        first_bytes = np.frombuffer(self._spelling, np.uint8)[self._bounds[1:-1]]
+        return np.flatnonzero(wanted[first_bytes] & np.isnan(self.values[1:])) + 1
+
     def spelled(self, spellings: Collection[str]) -> list[int]:
         """The words that are among these lower-case spellings, in any case."""
-        initials = np.zeros(256, np.bool_)
-        initials[[form.encode()[0] for text in spellings for form in (text, text.upper())]] = True
-        # Few words pass this test, so few have to become Python strings.
-        first_bytes = np.frombuffer(self._spelling, np.uint8)[self._bounds[1:-1]]
-        likely = np.flatnonzero(initials[first_bytes] & np.isnan(self.values[1:])) + 1
+        # Few words begin like one of them, so few have to become Python strings.
+        forms = (form for text in spellings for form in (text, text.upper()))
+        likely = self.starting_with(bytes(form.encode()[0] for form in forms))
         pairs = zip(likely.tolist(), self.texts(likely), strict=True)
         return [word for word, text in pairs if text.lower() in spellings]
 

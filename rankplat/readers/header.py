@@ -1,16 +1,15 @@
 """Tells a table's titles and header rows from its body."""
 
-from collections.abc import Callable, Sequence
-from itertools import takewhile
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int64s
 from rankplat.limits import MAX_LINES
-from rankplat.readers import vocabulary
+from rankplat.readers import scale, vocabulary
 from rankplat.readers.options import Layout
+from rankplat.readers.summaries import drop_summary_rows
 from rankplat.readers.table import MISSING, NUMBER, TEXT, Table, brief, repeated
 from rankplat.text import counted
 
@@ -20,11 +19,6 @@ _SAMPLE = 200
 _SURVEY_MARK = '{"ImportId"'
 # How often a first row of data may share no word with the rest before we ask.
 _DOUBT = 0.25
-_SUMMARIES: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("total", "totals", "grand total", "sum"), np.nansum),
-    **dict.fromkeys(("mean", "average"), np.nanmean),
-    "median": np.nanmedian,
-}
 _ASK = "use --header with the header's line number, or --header 0 if there is none"
 
 
@@ -35,6 +29,7 @@ def take_header(table: Table, layout: Layout) -> None:
     )
     table.header_rows = [table.texts(row) for row in table.cells[first:end]]
     if first:
+        table.captions += [" ".join(table.texts(row)).strip() for row in table.cells[:first][:_TOP]]
         table.notes.append(f"skipped {counted(first, 'line')} of title")
     if end - first != 1:
         table.notes.append(counted(end - first, "header row") if end > first else "no header")
@@ -47,7 +42,7 @@ def take_header(table: Table, layout: Layout) -> None:
         _align_row_names(table, header_length)
         table.titles = max(table.header_rows, key=lambda row: len({*row} - {""}))
     if table.height > 2 and layout.judges is None and not vocabulary.is_written(table.titles):
-        _drop_summary(table)
+        drop_summary_rows(table)
 
 
 def _drop_units(table: Table) -> None:
@@ -55,26 +50,6 @@ def _drop_units(table: Table) -> None:
     kinds = table.kinds[table.cells[:2]]
     if kinds[0].max() <= MISSING and not table.cells[0, 0] and kinds[-1, 0] == TEXT:
         table.keep_rows(slice(1, None))
-
-
-def _drop_summary(table: Table) -> None:
-    """Totals and averages under a table are not rankings. "Median" may also be an item, though."""
-    labels = [text.lower().rstrip(":") for text in table.texts(table.cells[-5:, 0])]
-    count = min(len([*takewhile(_SUMMARIES.__contains__, labels[::-1])]), table.height - 2)
-    if not count or not (table.kinds[table.cells[-count:]] == NUMBER).any(axis=1).all():
-        return
-    for row in range(-count, 0):
-        values = table.words.values[table.cells[:, table.kinds[table.cells[row]] == NUMBER]]
-        body = values[:-count]
-        comparable = not np.isnan(body).all(axis=0).any() and np.nanmax(np.abs(body)) < 1e100
-        summarise = _SUMMARIES[labels[row]]
-        if not comparable or not np.allclose(summarise(body, axis=0), values[row], rtol=0.05):
-            raise InputError(
-                f"line {table.lines[row]} looks like a summary but does not add up; "
-                "delete it, or keep it by giving --judges"
-            )
-    table.notes.append(f"left out {counted(count, 'summary row')}")
-    table.keep_rows(slice(-count))
 
 
 def _stated(table: Table, line: int) -> tuple[int, int]:
@@ -126,7 +101,7 @@ def _find(table: Table, layout: Layout) -> tuple[int, int]:
         return found
     if (table.kinds[table.cells[first, numeric]] != NUMBER).all() and len(numeric) * 2 <= width:
         return _over_names(table)
-    return first, first + _has_corner(table, first)
+    return first, first + (_has_corner(table, first) or _numbers_the_items(table, first))
 
 
 def _reaches(table: Table, rows: slice) -> Int64s:
@@ -180,10 +155,22 @@ def _has_corner(table: Table, row: int) -> bool:
     return bool(corner or labels.all() or counts_up(table, 0, row + 1))
 
 
+def _numbers_the_items(table: Table, row: int) -> bool:
+    """As years do: whole numbers, most of them too large for ranks, over rows of ranks."""
+    values = table.words.values[table.cells[row : row + _SAMPLE]]
+    values = values[:, ~np.isnan(values[0])]
+    names, below = values[0], values[1:]
+    if names.size < 2 or not below.size or (names % 1).any() or scale.tied(values[:1]).any():
+        return False
+    return bool(np.median(names) > 2 * names.size and scale.gapless(below).all())
+
+
 def _over_names(table: Table) -> tuple[int, int]:
     """Titles and headers are the first rows, whose words do not come up again."""
     top = table.cells[:_TOP]
     filled = (top != 0).sum(axis=1).tolist()
+    if not top[0, 0] and top[0, 1:].all() and counts_up(table, 0, 1):
+        return 0, 1
     if table.width == 1:
         known = [row for row, name in enumerate(table.texts(top[:5, 0])) if vocabulary.role(name)]
         return (known[0], known[0] + 1) if known and known[0] + 1 < table.height else (0, 0)

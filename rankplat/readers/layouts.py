@@ -1,5 +1,7 @@
 """Opens a file as tables, and hands each to the reader for its layout."""
 
+import os
+
 from rankplat.errors import InputError
 from rankplat.kernels.parsing import split_cells
 from rankplat.readers import separators, source, vocabulary
@@ -18,30 +20,33 @@ from rankplat.text import counted
 
 def open_file(name: str, layout: Layout, *, lists: bool = False) -> Votes | dict[str, Table]:
     """A PrefLib file's votes, or else the tables by their sheet's name, which is "" for text."""
-    data = source.load(name)
+    data, file = source.load(name), os.path.basename(name)
     if source.is_workbook(data):
         from rankplat.readers.workbook import sheet_texts
 
         sheets = sheet_texts(data, layout.sheet).items()
-        return {sheet: _table(text, ",", layout) for sheet, text in sheets}
+        return {sheet: _table(text, ",", layout, [file, sheet]) for sheet, text in sheets}
     text = source.plain_text(data, layout.encoding)
     if is_preflib(text, name.lower().removesuffix(".gz").rpartition(".")[2] if "." in name else ""):
         _refuse_table_options(layout)
         return read_preflib(text)
+    captions = [file, *separators.opening_comments(text)]
     text, stated = separators.without_wrapping(text)
     mark = layout.separator_mark or stated or separators.find_separator(text)
     if mark in (separators.WHOLE_LINES, ":", " "):
         text = separators.without_comments(text)
-    table = _table(text, mark, layout)
+    table = _table(text, mark, layout, captions)
     if lists and mark == " " and layout.separator is None and not _is_spaced(table, text):
-        table = _table(text, mark := separators.WHOLE_LINES, layout)
+        table = _table(text, mark := separators.WHOLE_LINES, layout, captions)
     if table.width > 1:
         table.notes.append(f"separated by {separators.NAMES.get(mark, repr(mark))}")
     return {"": table}
 
 
-def _table(text: bytes, mark: str, layout: Layout) -> Table:
-    return Table(split_cells(text, mark.encode()), layout.missing_words)
+def _table(text: bytes, mark: str, layout: Layout, captions: list[str]) -> Table:
+    table = Table(split_cells(text, mark.encode()), layout.missing_words)
+    table.captions += captions
+    return table
 
 
 def _is_spaced(table: Table, text: bytes) -> bool:

@@ -2,18 +2,21 @@
 
 import os
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from rankplat.errors import InputError
+from rankplat.kernels import Int32s
 from rankplat.limits import MAX_LIST_OBJECTS
+from rankplat.model.numbers import Floats
 from rankplat.readers import layouts, scale, source, vocabulary
 from rankplat.readers.header import column_names, counts_up
 from rankplat.readers.long import long_columns
 from rankplat.readers.options import Layout
 from rankplat.readers.orderings import lone_columns, note_gaps, repeat_share
 from rankplat.readers.table import VAGUE, Table, brief, listed
-from rankplat.readers.votes import Indices, Votes
+from rankplat.readers.votes import Indices, Votes, starts_of
 from rankplat.text import counted
 
 Named = list[tuple[str, list[str]]]
@@ -36,6 +39,8 @@ def lists_in(names: list[str], layout: Layout) -> Lists:
         with source.blaming(place):
             if isinstance(content, Votes):
                 found += _of_votes(content, "" if alone else f"{name} ")
+            elif content.height == 1 < content.width and not alone and layout.header is None:
+                found.append((name, _objects(content, content.cells.T)[0]))
             else:
                 layouts.prepare(content, layout)
                 if content.width == 1 and not content.titles and layout.header is None:
@@ -129,14 +134,13 @@ def _of_table(table: Table, name: str, alone: bool, layout: Layout) -> Named:
         return _of_votes(layouts.table_votes(table, layout, checking=False), prefix)
     if len(named) == 1:
         rows = _best_first(table, name, numeric, layout)
-        return [(name, _objects(table, named[0], rows))]
+        return [(name, _objects(table, table.cells[rows, named[0], None])[0])]
     table.notes.insert(0, "a list in each column, best first")
     table.skip([at for at in columns if at not in named])
     titles = column_names(table, named) if table.titles else [f"list {at + 1}" for at in named]
-    rows = np.arange(table.height)
-    return [
-        (prefix + title, _objects(table, at, rows)) for title, at in zip(titles, named, strict=True)
-    ]
+    return list(
+        zip([prefix + title for title in titles], _objects(table, table.block(named)), strict=True)
+    )
 
 
 def _numbered_objects(table: Table, columns: list[int]) -> list[int]:
@@ -191,38 +195,68 @@ def _best_first(table: Table, name: str, numeric: list[int], layout: Layout) -> 
     if layout.cells in scale.MEANING or len(ranks) == 1:
         keys = numeric if layout.cells == "scores" or len(ranks) != 1 else ranks
         if len(keys) != 1:
-            raise InputError("name the objects' column and the one to sort by with --columns")
+            columns = listed([table.named(at) for at in numeric], 6) or "no column"
+            raise InputError(
+                f"has numbers in {columns}; give the objects' column and the one to sort by, "
+                "as in --columns 1,4"
+            )
         values = table.numbers(keys, "a number")[:, 0] * (-1 if layout.cells == "scores" else 1)
         table.notes.append(f"{name} sorted by {table.named(keys[0])}")
         return np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
     table.notes.insert(0, "rows in order, best first")
-    fit = max((_sortedness(table, at) for at in numeric), default=1)
-    if fit < _ROUGHLY_SORTED and layout.cells != "items":
-        raise InputError(
-            f"the rows are not sorted by {table.named(numeric[0])}; use --cells ranks (smallest is "
-            "best) or --cells scores to sort them, or --cells items to keep their order"
-        )
-    if fit < 1:
-        table.notes.append(f"the numbers in {name} are not all in order (--cells sorts by them)")
+    if layout.cells != "items" and numeric:
+        _check_sorted(table, name, numeric)
     return rows
 
 
-def _sortedness(table: Table, column: int) -> float:
-    """Spearman's correlation of the column with the row number, without its sign."""
-    values = table.words.values[table.cells[:, column]]
+def _check_sorted(table: Table, name: str, numeric: list[int]) -> None:
+    """Refuses rows in an order that no column of numbers explains, or with the worst first."""
+    trends = {at: _trend(table.words.values[table.cells[:, at]]) for at in numeric}
+    numbering = [at for at in numeric if table.role(at) == "id" and counts_up(table, at)]
+    varied = [at for at in numeric if trends[at] is not None and at not in numbering]
+    if not varied:
+        return
+    best = max(varied, key=lambda at: abs(trends[at] or 0))
+    trend = trends[best] or 0
+    p_values = [at for at in varied if vocabulary.is_p_value(table.title(at))]
+    key = (p_values or [best])[0]
+    advice = f"{_how_to_sort(table, numeric, key)}, or keep their order with --cells items"
+    if abs(trend) < _ROUGHLY_SORTED:
+        raise InputError(f"the rows are not sorted by any column of numbers; {advice}")
+    if best in p_values and trend < 0:
+        raise InputError(f"the largest p-values come first; {advice}")
+    if abs(trend) < 1:
+        table.notes.append(f"the numbers in {name} are not all in order (--cells sorts by them)")
+
+
+def _how_to_sort(table: Table, numeric: list[int], key: int) -> str:
+    objects = next(at for at in range(table.width) if at not in numeric)
+    columns = f"--columns {objects + 1},{key + 1} " * (len(numeric) > 1)
+    scores = "" if vocabulary.is_p_value(table.title(key)) else " (smallest first) or scores"
+    return f"sort by {table.named(key)} with {columns}--cells ranks{scores}"
+
+
+def _trend(values: Floats) -> float | None:
+    """Spearman's correlation with the row number: 1 or -1 only if sorted, and None if flat."""
     values = values[~np.isnan(values)]
-    steps = np.diff(values)
-    if (steps >= 0).all() or (steps <= 0).all():
-        return 1
-    order = np.argsort(values, kind="stable")
-    return min(abs(float(np.corrcoef(order, np.arange(order.size))[0, 1])), 0.99)
+    rises, falls = (values[1:] > values[:-1]).any(), (values[1:] < values[:-1]).any()
+    if not (rises and falls):
+        return 1 if rises else -1 if falls else None
+    # Ties share their rank. In the file's order, a column that is mostly 1 would look sorted.
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - counts / 2)[level]
+    return float(np.corrcoef(ranks, np.arange(ranks.size))[0, 1].clip(-0.99, 0.99))
 
 
-def _objects(table: Table, column: int, rows: Indices) -> list[str]:
-    cells = table.cells[rows, column]
-    present = table.kinds[cells] >= VAGUE
-    note_gaps(table, cells[~present])
-    objects = table.texts(cells[present])
-    if any(map(vocabulary.is_date, objects)):
+def _objects(table: Table, cells: Int32s) -> list[list[str]]:
+    """The names down each column."""
+    present = (table.kinds >= VAGUE)[cells.T]
+    note_gaps(table, cells.T[~present])
+    mentions = cells.T[present]
+    used = np.zeros(len(table.words), np.bool_)
+    used[mentions] = True
+    datelike = table.words.starting_with(b"0123456789")
+    if any(map(vocabulary.is_date, table.texts(datelike[used[datelike]]))):
         table.notes.append("some names are dates, as spreadsheets make of genes such as SEPT1")
-    return objects
+    names = table.texts(mentions)
+    return [names[start:end] for start, end in pairwise(starts_of(present.sum(axis=1)))]

@@ -6,12 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankplat.errors import InputError
-from rankplat.readers import scale
+from rankplat.limits import MAX_ITEMS
+from rankplat.readers import ratings, scale
 from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
 from rankplat.readers.options import Layout
 from rankplat.readers.orderings import note_gaps
 from rankplat.readers.table import VAGUE, Table
-from rankplat.readers.votes import Indices, Votes, check_spelling, numbered, starts_of
+from rankplat.readers.votes import (
+    Indices,
+    Votes,
+    check_spelling,
+    grouped_order,
+    numbered,
+    starts_of,
+)
 
 _TYPED_JUDGES = 1000
 _WIDEST = 20
@@ -31,10 +39,29 @@ def long_columns(table: Table, columns: list[int], layout: Layout) -> list[int]:
     judge = "judge" if "judge" in roles else "id"
     value = "rank" if "rank" in roles and layout.cells != "scores" else "score"
     value = value if value in roles else "rank"
-    if any(roles.count(role) != 1 for role in (judge, "item", value)):
+    wanted = judge, "item", value
+    absent = [role for role in wanted if role not in roles]
+    untitled = [at for at, role in enumerate(roles) if not role and table.title(columns[at])]
+    # In "user,movie,stars", the one title that we do not know can only be the item's.
+    guessed = judge == "judge" and len(absent) == len(untitled) == 1
+    if guessed:
+        roles[untitled[0]] = absent[0]
+    if any(roles.count(role) != 1 for role in wanted):
         return []
-    chosen = [columns[roles.index(role)] for role in (judge, "item", value)]
-    return chosen if judge == "judge" or np.bincount(table.cells[:, chosen[0]]).max() > 1 else []
+    chosen = [columns[roles.index(role)] for role in wanted]
+    if judge == "judge" and len(columns) == 3 and not guessed:
+        return chosen
+    return chosen if _looks_long(table, chosen, guessed) else []
+
+
+def _looks_long(table: Table, chosen: list[int], guessed: bool) -> bool:
+    """A judge has several rows. In a matrix, "product" and "place" may be items."""
+    judge, item, rank = chosen
+    if np.bincount(table.cells[:, judge]).max() == 1:
+        return False
+    texts, numbers = table.census(slice(scale.SAMPLE))
+    pairs = table.cells[: scale.SAMPLE, [judge, item]].tolist()
+    return not guessed or (numbers[rank] > texts[rank] and len({*map(tuple, pairs)}) == len(pairs))
 
 
 def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
@@ -55,14 +82,26 @@ def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layo
         check_spelling(table.texts(names), "--cells ranks or --cells scores if they are two judges")
     ranked = ~np.isnan(values)
     owners = judge_of[named][ranked]
-    order = np.argsort(owners, kind="stable")
+    order = grouped_order(owners)
     starts = starts_of(np.bincount(owners, minlength=names.size))
     votes = Votes(items, starts, entries[ranked][order], values[ranked][order], table.notes)
     votes.names, votes.words = names, table.words
+    if layout.cells is None and table.role(rank) not in ("rank", "score"):
+        ratings.check_captions(table, [rank])
+        ratings.check_pattern(table, [rank], _first_judges(votes))
     extra = with_titled_weights(table, extra, [at for at in range(table.width) if at not in chosen])
     votes.weights = _per_judge(table, extra.weights, row_weights(table, extra.weights), judge_of)
     votes.groups = _per_judge(table, extra.groups, row_groups(table, extra.groups), judge_of)
     return votes
+
+
+def _first_judges(votes: Votes) -> NDArray[np.float64]:
+    """Their values, in rows padded with NaN."""
+    lengths = np.diff(votes.starts[: scale.SAMPLE + 1]).clip(max=MAX_ITEMS)
+    rows = np.full((lengths.size, max(lengths.max(), 1)), np.nan)
+    for row, start, length in zip(rows, votes.starts, lengths, strict=False):
+        row[:length] = votes.values[start : start + length]
+    return rows
 
 
 def _values(table: Table, column: int, items: int, layout: Layout) -> NDArray[np.float64]:

@@ -4,21 +4,25 @@ import numpy as np
 
 from rankplat.errors import InputError
 from rankplat.model.numbers import Floats
-from rankplat.readers import scale, vocabulary
+from rankplat.readers import ratings, scale, vocabulary
 from rankplat.readers.header import column_names, counts_up
 from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
 from rankplat.readers.options import Layout
+from rankplat.readers.orientation import judges_axis
+from rankplat.readers.summaries import without_summary_columns
 from rankplat.readers.table import Table, brief, repeated
 from rankplat.readers.votes import Votes, starts_of
 from rankplat.text import counted
 
-_GAPLESS, _COUNTED, _UNTIED = 1, 2, 3
 _LABEL_ROLES = ("id", "judge", "item", "note")
 
 
 def read_matrix(table: Table, columns: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
     labels, numeric = _labels_and_numbers(table, columns, layout)
     _check_lengths(table, numeric)
+    if layout.columns is None:
+        numeric = without_summary_columns(table, numeric)
+        _check_not_long(table, numeric, layout)
     values = table.numbers(numeric, "a rank" if layout.cells != "scores" else "a score")
     if layout.columns is None:
         kept, extra = _without_bookkeeping(table, numeric, values, extra, layout)
@@ -26,17 +30,15 @@ def read_matrix(table: Table, columns: list[int], extra: JudgeColumns, layout: L
         values = values if kept == numeric else values[:, np.searchsorted(numeric, kept)]
         numeric = kept
     label = _label_column(table, labels, numeric, extra)
-    in_columns = (layout.judges or _orientation(table, label, numeric, values)) == "columns"
+    judges = layout.judges or judges_axis(table, label, numeric, values, layout.cells)
+    in_columns = judges == "columns"
     if layout.header is None and not table.titles:
         _check_first_row(table, values)
     if layout.cells is None:
         _check_meaning(table, numeric, values, in_columns, layout)
     else:
         table.check_thousands(numeric)
-    table.notes[:0] = [
-        f"judges in {'columns' if in_columns else 'rows'}",
-        scale.MEANING[layout.cells or "ranks"],
-    ]
+    table.notes[:0] = [f"judges in {judges}", scale.MEANING[layout.cells or "ranks"]]
     table.skip([column for column in labels if column != label])
     values = -values if layout.cells == "scores" else values
     if in_columns:
@@ -127,12 +129,14 @@ def _without_bookkeeping(
     roles = {at: table.role(at) for at in numeric if table.title(at) or at == numeric[0]}
     titled = {at for at, role in roles.items() if role in (*_LABEL_ROLES, "weight")}
     aside = {at for at in titled if vocabulary.is_never_item(table.title(at))}
-    fit = _ranking_fit(without(aside)) if titled - aside else _UNTIED
-    if fit < _UNTIED:
-        explained = len(titled) < len(numeric) and scale.gapless(without(titled)).all()
+    fit = scale.fit(without(aside)) if titled - aside else scale.UNTIED
+    if fit < scale.UNTIED:
+        explained = len(titled) < len(numeric) and _are_rankings(without(titled))
         for at in sorted(titled - aside):
+            if scale.fit(without(aside)) == scale.UNTIED:
+                break
             numbering = roles[at] != "weight" and counts_up(table, at)
-            if fit == _COUNTED and explained and not numbering:
+            if fit == scale.COUNTED and explained and not numbering:
                 raise _not_an_item(table, at)
             if explained or numbering:
                 aside.add(at)
@@ -147,14 +151,32 @@ def _without_bookkeeping(
     return kept, with_titled_weights(table, extra, sorted(aside))
 
 
+def _are_rankings(values: Floats) -> bool:
+    return bool(scale.gapless(values).all() or scale.fit(values.T) == scale.UNTIED)
+
+
+def _check_not_long(table: Table, numeric: list[int], layout: Layout) -> None:
+    """A rank beside two columns of numbers, which never repeat as a pair, is a long table's."""
+    if len(numeric) != 3 or layout.judges or table.role(numeric[2]) not in ("rank", "score"):
+        return
+    pairs = table.cells[: scale.SAMPLE, numeric[:2]].tolist()
+    repeating = all(len(set(column)) < len(pairs) for column in zip(*pairs, strict=True))
+    if repeating and len(set(map(tuple, pairs))) == len(pairs):
+        raise InputError(
+            "may be a long table; name its columns with --long JUDGE,ITEM,RANK, "
+            "or use --judges rows if the three columns are items"
+        )
+
+
 def _check_edges(table: Table, columns: list[int], values: Floats) -> None:
     """Refuses an outer column that numbers the rows, or alone keeps them from being orders."""
     for column, others in (columns[0], values[:, 1:]), (columns[-1], values[:, :-1]):
-        if table.height <= 3 and table.title(column).lower() not in ("n", "w", "wt"):
-            continue
         strict = (np.sort(others, axis=1) == np.arange(1, len(columns))).all()
         numbering = counts_up(table, column) and not scale.proper(others.T).all()
-        if (strict or numbering) and not scale.proper(values).all():
+        # In a few rows, either sign may be chance.
+        few = table.height <= 3 and table.title(column).lower() not in ("n", "w", "wt")
+        suspect = strict and numbering and table.height == 3 if few else strict or numbering
+        if suspect and not scale.proper(values).all():
             raise _not_an_item(table, column)
 
 
@@ -175,42 +197,6 @@ def _label_column(
     return (
         0 if 0 not in (*numeric, *labels, *extra) and (textual or table.role(0) == "item") else None
     )
-
-
-def _orientation(table: Table, label: int | None, numeric: list[int], values: Floats) -> str:
-    if label is None:
-        return "rows"
-    said = {
-        table.role(label): "rows",
-        vocabulary.shared_role(table.texts(table.cells[:20, label])): "rows",
-        vocabulary.shared_role([table.title(at) for at in numeric[:20]]): "columns",
-    }
-    if "judge" in said:
-        return said["judge"]
-    if len(numeric) == 1:
-        return "columns"
-    by_row, by_column = _ranking_fit(values), _ranking_fit(values.T[:20]) * (table.height > 1)
-    if said.get("item") == "rows":
-        if by_row < _COUNTED or by_column:
-            return "columns"
-    elif (
-        said.get("item") == "columns"
-        or by_column < _COUNTED
-        or by_row > by_column
-        or (by_row == by_column and table.role(label) == "id" and table.title(label))
-    ):
-        return "rows"
-    elif not by_row or (by_column > by_row and table.height > 3):
-        return "columns"
-    raise InputError("either the rows or the columns may be the judges; say which with --judges")
-
-
-def _ranking_fit(values: Floats) -> int:
-    """How much the rows look like rankings. The more ties, the likelier it is by chance."""
-    if not scale.proper(values).all():
-        return _GAPLESS if scale.gapless(values).all() else 0
-    tied = (np.diff(np.sort(values[: scale.SAMPLE], axis=1), axis=1) == 0).any()
-    return _COUNTED if tied else _UNTIED
 
 
 def _check_first_row(table: Table, values: Floats) -> None:
@@ -241,7 +227,8 @@ def _check_meaning(
     items = table.height if in_columns else sum(map(bool, table.census()[1])) if chosen else 0
     advice = ", or else --columns, --weights, --missing, --judges columns or --long"
     scale.check_ranks(table, numeric, values, items or len(numeric), advice)
-    scale.check_not_ratings(values.T if in_columns else values)
+    ratings.check_captions(table, numeric)
+    ratings.check_pattern(table, numeric, values.T if in_columns else values)
 
 
 def _are_places(titles: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Decides whether numbers are ranks, and refuses to guess where they might be scores."""
+"""Decides whether numbers can be ranks."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,10 @@ from rankplat.model.numbers import Floats
 from rankplat.readers.table import Table
 
 MEANING = {"ranks": "cells are ranks, smallest best", "scores": "cells are scores, largest best"}
-_ASK = "use --cells ranks (smallest is best) or --cells scores (largest is best)"
+ASK = "use --cells ranks (smallest is best) or --cells scores (largest is best)"
 SAMPLE = 200
-_FIRST_JUDGES = 40
+#: The values of `fit` above 0. The more ties, the likelier a fit is by chance.
+GAPLESS, COUNTED, UNTIED = 1, 2, 3
 
 
 def proper(values: Floats) -> NDArray[np.bool_]:
@@ -34,6 +35,19 @@ def gapless(values: Floats) -> NDArray[np.bool_]:
     return fits
 
 
+def tied(values: Floats) -> NDArray[np.bool_]:
+    """Which of the first rows hold a number twice."""
+    found: NDArray[np.bool_] = (np.diff(np.sort(values[:SAMPLE], axis=1), axis=1) == 0).any(axis=1)
+    return found
+
+
+def fit(values: Floats) -> int:
+    """How much the first rows look like rankings."""
+    if not proper(values).all():
+        return GAPLESS if gapless(values).all() else 0
+    return COUNTED if tied(values).any() else UNTIED
+
+
 def check_ranks(table: Table, columns: list[int], values: Floats, items: int, advice: str) -> None:
     """Refuses a cell that is not a place among this many items. `values` are the columns' cells."""
     known = table.words.values
@@ -43,18 +57,10 @@ def check_ranks(table: Table, columns: list[int], values: Floats, items: int, ad
         row, at = divmod(int(wrong.argmax()), len(columns))
         raise InputError(
             f"{table.at(row, columns[at])}: {values[row, at]:g} is not a rank among {items:,} "
-            f"items; {_ASK}{advice}"
+            f"items; {ASK}{advice}"
         )
     if (known == 0).any():
         _check_zeros(table, columns, values)
-
-
-def check_not_ratings(values: Floats) -> None:
-    """Refuses rows that mostly tie items and also skip numbers, as ratings do."""
-    sample = values[:_FIRST_JUDGES]
-    tied = (np.diff(np.sort(sample, axis=1), axis=1) == 0).any(axis=1)
-    if tied.any() and (tied & ~gapless(sample)).sum() * 2 > len(sample):
-        raise InputError(f"the numbers look more like ratings than ranks; {_ASK}")
 
 
 def _check_zeros(table: Table, columns: list[int], values: Floats) -> None:
@@ -67,6 +73,6 @@ def _check_zeros(table: Table, columns: list[int], values: Floats) -> None:
     if rows.size * 10 > len(values) or proper(others).all():
         raise InputError(
             f"{table.at(rows[0], columns[zeros[rows[0]].argmax()])}: 0 is not a usual rank; "
-            f"use --missing 0 if it marks a gap, or else {_ASK.removeprefix('use ')}"
+            f"use --missing 0 if it marks a gap, or else {ASK.removeprefix('use ')}"
         )
     table.notes.append(f"the rank 0, first on line {table.lines[rows[0]]}, is ahead of 1")

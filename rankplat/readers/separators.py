@@ -1,6 +1,7 @@
 """Finds what separates a text's cells."""
 
 import re
+from itertools import takewhile
 
 from rankplat.readers.vocabulary import WRITTEN_CORNER, WRITTEN_RANKING
 
@@ -28,6 +29,12 @@ def without_wrapping(text: bytes) -> tuple[bytes, str | None]:
         header = last[1:] if re.match(rb"[-+.\d \t,;e]+(\n|$)", rest) else b""
         return b"\n" * len(comments) + header + b"\n" + rest, None
     return text, "," if text.startswith(_WRITTEN) else None
+
+
+def opening_comments(text: bytes) -> list[str]:
+    lines = text[:_SAMPLE_BYTES].split(b"\n", _SAMPLE_LINES)
+    comments = takewhile(lambda line: line.startswith(b"#"), lines)
+    return [line.strip(b"# ").decode(errors="replace") for line in comments if b"# " in line]
 
 
 def without_comments(text: bytes) -> bytes:

@@ -34,9 +34,12 @@ class Table:
         self.lengths = np.diff(split.starts)
         self.cells = _rectangle(split.cells, self.lengths)
         self.kinds = self._kinds(missing)
+        self._escaped = bool(self.words.starting_with(b"'").size)
         self.header_rows: list[list[str]] = []
         #: The header row that says what each column is.
         self.titles: list[str] = []
+        #: What is written of the whole table: the names of its file and sheet, and title lines.
+        self.captions: list[str] = []
         self.notes: list[str] = []
 
     def _kinds(self, missing: Sequence[str]) -> NDArray[np.uint8]:
@@ -67,7 +70,8 @@ class Table:
         self.lengths = self.lengths[rows]
 
     def texts(self, words: NDArray[np.integer[Any]]) -> list[str]:
-        return list(map(vocabulary.unescaped, self.words.texts(words)))
+        texts = self.words.texts(words)
+        return list(map(vocabulary.unescaped, texts)) if self._escaped else texts
 
     def title(self, column: int) -> str:
         return self.titles[column] if self.titles else ""

@@ -20,10 +20,10 @@ WRITTEN_CORNER = "judges with these ranks"
 WRITTEN_RANKING = ["item", "bucket"]
 
 _WORDS: dict[Role, str] = {
-    "id": "id index no nr name label row rowname unnamed0 timestamp",
+    "id": "id index no nr name label row rowname unnamed0 timestamp year",
     "judge": "judge voter ballot respondent response participant rater ranker reviewer assessor "
     "expert panelist panellist evaluator annotator coder user person subject nurse diner list "
-    "study source castvoterecord",
+    "study source castvoterecord student taster juror customer member",
     "item": "item object alternative option candidate choice case product gene symbol genesymbol "
     "probe probeset protein mir mirna feature entrez",
     "rank": "rank ranking position place order bucket",
@@ -54,7 +54,15 @@ def role(title: str) -> Role:
 def is_never_item(title: str) -> bool:
     """No item would be called this, whereas "nurse" or "product" might be one."""
     words = title.lower().replace("_", " ").split()
+    if words in (["year"], ["years"]):
+        return False
     return role(title) == "id" or words in (["item"], ["wk"]) or words[-1:] == ["id"]
+
+
+def is_p_value(title: str) -> bool:
+    """As "pvalue", "adj.P.Val" and "FDR" are, but not "-log10 p"."""
+    key = "".join(filter(str.isalnum, title.lower()))
+    return bool(re.fullmatch(r"(adj|adjusted)?[pq](val|value)?(adj|adjust)?|fdr", key))
 
 
 def shared_role(names: list[str]) -> Role:
@@ -94,4 +102,4 @@ def is_written(titles: list[str]) -> bool:
 
 def is_date(name: str) -> bool:
     """As in 2004-09-01 or 1-Sep."""
-    return name[0].isdigit() and bool(re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?-(Mar|Sep|Dec)", name))
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?-(Mar|Sep|Dec)", name))

@@ -46,6 +46,14 @@ def starts_of(lengths: Indices | NDArray[np.bool_]) -> Indices:
     return np.concatenate(([0], np.cumsum(lengths)))
 
 
+def grouped_order(keys: Int32s) -> Indices:
+    """A stable argsort, several times faster than NumPy's on shuffled keys."""
+    packed = keys.astype(np.int64) << 32
+    packed += np.arange(keys.size, dtype=np.int32)
+    packed.sort()
+    return packed.astype(np.int32)
+
+
 def numbered(words: Words, mentions: Int32s) -> tuple[list[str], Int32s]:
     """The distinct names among these words, in the order of the file, and each mention's index."""
     used = np.zeros(len(words), np.bool_)
@@ -121,7 +129,7 @@ def as_groups(votes: Votes, whole: Profile) -> dict[str, Profile]:
     assert votes.groups is not None
     labels, group_of = numbered(votes.words, votes.groups)
     ballots, groups = whole.ballots, {}
-    judges = np.argsort(group_of, kind="stable")
+    judges = grouped_order(group_of)
     members = np.split(judges, np.cumsum(np.bincount(group_of))[:-1])
     for label, chosen in zip(labels, members, strict=True):
         if not whole.weights[chosen].any():

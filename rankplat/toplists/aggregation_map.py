@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from rankplat.kernels import Int32s
+from rankplat.toplists.chance import beats_chance
 from rankplat.toplists.tables import overlaps
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ EXPLORED_ROWS = 500
 
 
 class AggregationMap(dict[str, Any]):
-    """Plain data: `lists`, `estimator`, `delta`, `nu`, `k_star` and `groups`.
+    """Plain data: `lists`, `estimator`, `delta`, `nu`, `k_star`, `beats_chance`, `groups`.
 
     A group has a `reference`, its top `objects`, whether each is `consistent`, and `columns`.
     A column has a `list`, its `k`, and for each object one of `shifts` and of `in_top`.
@@ -39,6 +40,7 @@ def aggregation_map(result: TopK, groups: int | None, rows: int | None) -> Aggre
         delta=result.delta,
         nu=result.nu,
         k_star=result.k_star,
+        beats_chance=result.beats_chance,
         groups=[_group(result, reference, others, depth) for reference, others in shown],
     )
     view.explore = partial(_exploration, result)
@@ -89,6 +91,7 @@ def _exploration(result: TopK) -> dict[str, Any]:
     number[objects] = np.arange(len(objects))
     consensus = result.consensus
     return grid.to_dict() | {
+        "beats_chance": list(map(partial(beats_chance, lists), grid.estimates, grid.deltas)),
         "rows": EXPLORED_ROWS,
         "lengths": lists.lengths,
         "repeats": lists.repeats,

@@ -16,7 +16,6 @@ ESTIMATORS = ("scan", "changepoint")
 DEFAULT_CONSTANT = 0.251
 
 _DEFAULT_NU = 10
-_CHANCE_LEVEL = 0.05
 _NUS = (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 50, 100)
 _ROUND_STEPS = (10, 15, 20, 25, 30, 40, 50, 60, 80)
 
@@ -115,30 +114,6 @@ def nearest_estimate(lists: RankedLists, setting: Setting) -> tuple[Setting, int
         if k_star is not None
     ]
     return min(found, key=lambda each: distance(each[0]), default=None)
-
-
-def beats_chance(lists: RankedLists, estimates: Int32s, delta: int) -> bool:
-    """Whether some pair agrees in its top k more than shuffled lists would, at the 5% level.
-
-    The scan narrows its window until it finds something, so short lists give estimates by luck.
-    """
-    level = math.log(len(lists) * (len(lists) - 1) / _CHANCE_LEVEL)
-    return any(
-        _surprise(lists, reference, other, int(estimates[reference, other]), delta) > level
-        for reference, other in np.argwhere(estimates).tolist()
-    )
-
-
-def _surprise(lists: RankedLists, reference: int, other: int, k: int, delta: int) -> float:
-    """Minus the log of Hoeffding's bound on the chance of so many ones among the first k."""
-    seen = float(lists.numbered.indicators(reference, other, delta)[:k].mean())
-    here, length = np.arange(1, k + 1), lists.lengths[other]
-    places = np.minimum(here + delta, length) - np.maximum(here - delta, 1) + 1
-    expected = float(places.clip(0).mean()) / length
-    if seen <= expected:
-        return 0
-    misses = (1 - seen) * math.log((1 - seen) / (1 - expected)) if seen < 1 else 0
-    return k * (seen * math.log(seen / expected) + misses)
 
 
 def _run(lists: RankedLists, setting: Setting, nus: Sequence[Any]) -> Int32s:

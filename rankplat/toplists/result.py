@@ -14,12 +14,12 @@ from rankplat.kernels import Int32s
 from rankplat.model.result import Result
 from rankplat.solving.inputs import whole_number
 from rankplat.toplists.aggregation_map import AggregationMap, aggregation_map
+from rankplat.toplists.chance import beats_chance
 from rankplat.toplists.discordance import DeltaPlot, delta_plot
 from rankplat.toplists.estimates import (
     Grid,
     Pair,
     Setting,
-    beats_chance,
     estimate_grid,
     nearest_estimate,
 )
@@ -106,7 +106,7 @@ class TopK:
     @cached_property
     def beats_chance(self) -> bool:
         """False if unrelated lists of these lengths could well agree as much at this delta."""
-        return beats_chance(self.lists, self.estimates, self.delta)
+        return beats_chance(self.lists, self.estimates[None], self.delta)[0]
 
     def grid(self, deltas: Iterable[int] | None = None, nus: Iterable[int] | None = None) -> Grid:
         """k* for other values of delta and nu."""

@@ -54,6 +54,18 @@ def test_the_sliders_show_what_python_computes_for_that_setting(show):
     assert page.evaluate(READ_MAP) == cells_of(rp.topk(lists, 7, 12, consensus=False))
 
 
+def test_the_caution_follows_the_sliders(show):
+    lists = {"x": list("abcdefghijkl"), "y": list("abcdlkjihgfe")}
+    page, seen = show(rp.topk(lists, consensus=False)), set()
+    for slider, key in ("nu", "Home"), ("delta", "End"), ("delta", "Home"), ("nu", "End"):
+        page.press(f"#{slider}", key)
+        delta, nu = (int(page.inner_text(f"#{name}-value")) for name in ("delta", "nu"))
+        cautioned = "by chance" in str(rp.topk(lists, delta, nu, consensus=False))
+        assert page.is_visible("#caution") == cautioned
+        seen.add(cautioned)
+    assert seen == {True, False}
+
+
 def test_the_grid_the_inset_the_bars_the_headings_and_the_search(show):
     page = show(rp.topk(shared("data/lists/breast.csv"), 6, 10, solver="borda"))
     names = page.locator("#table tbody th")

@@ -92,3 +92,11 @@ def test_colours_span_the_shifts_shown():
     assert (legend.shade(0, 7), legend.shade(-7, 7)) == (legend.RAMP[0], legend.RAMP[-1])
     lightness = [sum(legend.shade(shift, 7)) for shift in range(8)]
     assert lightness == sorted(set(lightness))
+
+
+def test_a_map_that_chance_could_give_says_so():
+    lucky, real = estimated("example:table1", 14, 2), estimated("example:genes")
+    assert legend.CAUTION in lucky.render()
+    assert legend.CAUTION in texts_of(lucky.render(format="svg"))
+    assert legend.CAUTION not in real.render()
+    assert legend.CAUTION not in texts_of(real.render(format="svg"))

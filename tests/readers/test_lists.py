@@ -29,6 +29,7 @@ def test_a_list_in_each_column_keeps_its_repeats(saved):
         ("gene,rank\nx,2\ny,1\nz,NA", {"votes": "yx"}),
         ("Details,Values\ngene,p\nx,.1\ny,.2\nTotal,.3", {"votes": "xy"}),
         ("gene,p,Remarks\nx,.1,seen\ny,.2,seen", {"votes": "xy"}),
+        ('"","x"\n"1","y"\n"2","z"', {"votes": "yz"}),
         ("entrez,p\n70,0.1\n12,0.2", {"votes": ["70", "12"]}),
     ],
 )
@@ -52,6 +53,26 @@ def test_unsorted_numbers_are_not_taken_for_an_order(saved):
     assert rp.read_lists(path, cells="ranks")["votes"] == list("wyzvx")
     assert rp.read_lists(path, cells="scores")["votes"] == list("xvzyw")
     assert rp.read_lists(path, cells="items")["votes"] == list("vwxyz")
+
+
+def test_tied_or_flat_numbers_do_not_vouch_for_an_alphabetical_table(saved):
+    padj = [0.01 if at in (3, 9) else 1 for at in range(12)]
+    rows = [f"{at + 1},{gene},7,{padj[at]}" for at, gene in enumerate(GENES)]
+    path = saved("\n".join([",gene,samples,padj", *rows]))
+    with pytest.raises(rp.InputError, match="--columns 2,4 --cells ranks"):
+        rp.read_lists([path, path])
+    assert rp.read_lists(path, columns="2,4", cells="ranks")["votes"][:3] == ["g3", "g9", "g0"]
+
+
+def test_falling_p_values_are_not_taken_as_best_first(saved):
+    with pytest.raises(rp.InputError, match="largest p-values come first"):
+        rp.read_lists(saved("gene,adj.P.Val\nx,.9\ny,.5\nz,.01"))
+    assert rp.read_lists(saved("gene,-log10 p\nx,9\ny,5\nz,1"))["votes"] == list("xyz")
+
+
+def test_a_list_pasted_on_one_line(saved):
+    paths = [saved("x, y, z", "a.txt"), saved("y, x", "b.txt")]
+    assert rp.read_lists(paths) == {"a": list("xyz"), "b": list("yx")}
 
 
 def test_a_title_that_may_be_an_object_is_asked_about(saved):

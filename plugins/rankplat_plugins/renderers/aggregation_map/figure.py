@@ -68,19 +68,24 @@ def render(view: View, file_format: str) -> bytes:
     shelves = _best_layout(groups)
     title, omitted = legend.title(view), legend.omissions(view, groups) if groups else ""
     message = omitted if groups else legend.NO_ESTIMATE
-    texts = 1.16 * text_width(title, 10), 1.16 * text_width(message, _NAME_SIZE)
-    inner = max(_KEY_WIDTH, *texts, *map(_shelf_width, shelves))
+    caution = legend.caution(view)
+    text = max(
+        text_width(title, 10), *(text_width(line, _NAME_SIZE) for line in (message, caution))
+    )
+    inner = max(_KEY_WIDTH, 1.16 * text, *map(_shelf_width, shelves))
     stacked = inner < 2 * _KEY_WIDTH
-    key_top = _MARGIN + _TITLE_HEIGHT + sum(map(_shelf_height, shelves))
+    top = _MARGIN + _TITLE_HEIGHT + bool(caution) * _ROW
+    key_top = top + sum(map(_shelf_height, shelves))
     key_end = key_top + ((1 + stacked) * _KEY_HEIGHT + _FOOT_HEIGHT if groups else 0)
     width, height = inner + 2 * _MARGIN, key_end + bool(message) * _ROW + _MARGIN
 
     def draw(figure: Figure) -> None:
         sheet = Sheet(figure, width, height)
         sheet.text(_MARGIN, _MARGIN + 5, title, 10, weight="bold")
+        sheet.text(_MARGIN, _MARGIN + 6 + _ROW, caution, _NAME_SIZE, weight="bold")
         if groups:
             largest = legend.largest_shift(groups)
-            _draw_shelves(sheet, shelves, largest)
+            _draw_shelves(sheet, shelves, top, largest)
             _draw_key(sheet, key_top, largest, stacked)
         sheet.text(_MARGIN, key_end + _ROW / 2, message, _NAME_SIZE, weight="bold")
         sheet.finish()
@@ -161,8 +166,7 @@ def _shelf_height(panels: list[_Panel]) -> float:
     return max(panel.head_height for panel in panels) + rows * _ROW + _GAP * 0.8
 
 
-def _draw_shelves(sheet: Sheet, shelves: list[list[_Panel]], largest: int) -> None:
-    top = _MARGIN + _TITLE_HEIGHT
+def _draw_shelves(sheet: Sheet, shelves: list[list[_Panel]], top: float, largest: int) -> None:
     for shelf in shelves:
         left, body = _MARGIN, top + max(panel.head_height for panel in shelf)
         for panel in shelf:

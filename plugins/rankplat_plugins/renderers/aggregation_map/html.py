@@ -13,6 +13,7 @@ _SHADES = 48
 
 def render(view: Any, file_format: str) -> str:
     data = view.explore() | {key: view[key] for key in ("lists", "delta", "nu")}
+    data["caution"] = legend.CAUTION
     steps = (math.expm1(step / _SHADES * math.log(2)) for step in range(_SHADES + 1))
     data["shades"] = [legend.hex_shade(step, 1) for step in steps]
     script = "\n".join(map(_asset, _SCRIPTS))

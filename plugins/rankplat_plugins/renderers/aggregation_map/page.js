@@ -21,6 +21,7 @@ function choose(delta, nu) {
     byId(`${name}-value`).textContent = setting[name];
   }
   byId("k-star").textContent = setting.kStar ? `k* = ${grouped(setting.kStar)}` : "No estimate";
+  byId("caution").hidden = !setting.kStar || DATA.beats_chance[delta][nu];
   byId("reset").disabled = delta === START.delta && nu === START.nu;
   markGrid(delta, nu);
   markDelta(setting.delta);
@@ -94,6 +95,7 @@ const markDelta = drawDeltaPlot((delta) => choose(nearestDelta(delta), state.nu)
 const slide = () => choose(byId("delta").valueAsNumber, byId("nu").valueAsNumber);
 
 byId("about").textContent = describeLists();
+byId("caution").textContent = DATA.caution;
 byId("ramp").style.background = `linear-gradient(to right, ${DATA.shades})`;
 byId("nu-control").hidden = DATA.nu === null;
 filled(byId("delta"), { max: DATA.deltas.length - 1, input: slide }, []);
