@@ -121,10 +121,7 @@ static void explore(tree *bb) {
             level[1].bound = child.bound;
             expand(bb, ++depth);
         }
-        // Without constraints the first descent ends in a ranking, so no limit may cut it short.
-        const bool first_descent = search->best_cost == RP_NO_COST && !search->check &&
-                                   !rp_has_rules(&search->problem->rules);
-        if (rp_spend(search, child.outcome == RP_BRANCHED ? 20 + 3 * items : 4) && !first_descent) {
+        if (rp_spend(search, child.outcome == RP_BRANCHED ? 20 + 3 * items : 4)) {
             if (!search->check || search->stop != RP_INTERRUPTED)
                 rp_raise_bound(search, open_bound(bb, depth));
             return;
@@ -141,5 +138,11 @@ void rp_bb(rp_search *search) {
     bb.arena.failed = bb.arena.failed || !rp_borda_order(search->problem, bb.order);
     if (!rp_starved(search, &bb.arena) && prepare(&bb, 0))
         explore(&bb);
+    // A limit may end the first descent, and any ranking is worth more than none.
+    if (search->best_cost == RP_NO_COST && search->bound != RP_NO_COST && !bb.arena.failed) {
+        rp_cut_evenly(search->problem->items, bb.order, search->problem->rules.max_buckets,
+                      bb.stack[0].ranks);
+        rp_offer(search, bb.stack[0].ranks);
+    }
     rp_release(&bb.arena);
 }

@@ -68,8 +68,7 @@ static bool choose_centre(race *run) {
         return true;
     if (!rp_borda_order(problem, run->order))
         return false;
-    for (int32_t at = 0; at < problem->items; at++)
-        run->centre[run->order[at]] = (int32_t)((int64_t)at * run->labels / problem->items) + 1;
+    rp_cut_evenly(problem->items, run->order, run->labels, run->centre);
     return true;
 }
 
@@ -125,7 +124,10 @@ static race_end improve_centre(race *run) {
     rp_search *search = run->search;
     const int64_t spent = search->ticks - run->started, before = search->best_cost;
     const bool early = spent < FIRST_BOUND_TICKS;
-    rp_ils(search, run->seed, spent / (early ? 12 : 32));
+    rp_ils(search, run->seed,
+           spent / (rp_has_rules(&search->problem->rules) ? 4
+                    : early                               ? 12
+                                                          : 32));
     run->next_improvement = search->ticks + (search->ticks - run->started);
     int32_t moved = 0;
     for (int32_t item = 0; item < run->model.items; item++)

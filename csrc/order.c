@@ -22,6 +22,11 @@ int32_t rp_borda_order(const rp_problem *problem, int32_t *order) {
     return 1;
 }
 
+void rp_cut_evenly(int32_t items, const int32_t *order, int32_t buckets, int32_t *ranks) {
+    for (int32_t at = 0; at < items; at++)
+        ranks[order[at]] = (int32_t)((int64_t)at * buckets / items) + 1;
+}
+
 int32_t rp_bucket_count(int32_t items, const int32_t *ranks) {
     int32_t buckets = 0;
     for (int32_t item = 0; item < items; item++)

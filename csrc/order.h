@@ -24,6 +24,9 @@ int32_t rp_merge_order(const rp_problem *problem, const int32_t *order, int32_t 
 int64_t rp_recut(const rp_problem *problem, int32_t shortest, int32_t longest, int32_t *ranks,
                  rp_arena *arena);
 
+// Cuts `order` into runs of nearly equal length, without a look at the costs.
+void rp_cut_evenly(int32_t items, const int32_t *order, int32_t buckets, int32_t *ranks);
+
 int32_t rp_bucket_count(int32_t items, const int32_t *ranks);
 
 // Renumbers labels in 1..labels as buckets 1..b and returns b. `scratch` holds labels + 1 values.

@@ -17,6 +17,9 @@ from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.text import counted
 
+# Costs arrive as floats, in which integers from here up may have been rounded.
+_FIRST_INEXACT = 2**53
+
 
 class Problem:
     """Find the ranking of least total pair cost that meets the constraints.
@@ -214,6 +217,8 @@ def _cost_matrices(ahead: ArrayLike, tie: ArrayLike | None) -> Floats:
     stacked[:, np.arange(len(first)), np.arange(len(first))] = 0
     if not np.isfinite(stacked).all():
         raise InputError("pair costs must be finite; forbid a relation with a constraint")
+    if np.abs(stacked).max() >= _FIRST_INEXACT:
+        raise InputError("pair costs must be below 2^53; divide them by a common factor")
     if not np.allclose(stacked[1], stacked[1].T, rtol=1e-12, atol=0):
         raise InputError("the tie costs must be symmetric")
     stacked[1] = np.maximum(stacked[1], stacked[1].T)

@@ -100,7 +100,12 @@ class Ranking:
         return tuple(map(frozenset, self))
 
     def __str__(self) -> str:
-        return printable(" > ".join(" = ".join(bucket) for bucket in self))
+        return printable(" > ".join(" = ".join(map(_typed, bucket)) for bucket in self))
 
     def __repr__(self) -> str:
         return f"<Ranking: {self}>"
+
+
+def _typed(name: str) -> str:
+    """Quoted where `parse_ranking` would take part of it for a sign."""
+    return '"' + name.replace('"', '""') + '"' if set(name) & set('<>="') else name

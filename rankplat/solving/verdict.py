@@ -84,7 +84,11 @@ def _optima(context: Context, status: Status) -> list[Ranking]:
 def _is_unique(context: Context, spec: SolverSpec, optima: list[Ranking] | None) -> bool | None:
     """Also refutes a claimed optimum that a single move improves."""
     search = context.search
-    rival = search.rival_cost()
+    try:
+        rival = search.rival_cost()
+    except KeyboardInterrupt:
+        # Checks in Python can make this slow, and the proof is worth keeping without it.
+        return None
     if rival is not None and rival < search.bound:
         raise PluginError(
             f"{spec.name} claimed that cost {search.bound} is optimal, but one move gives {rival}"

@@ -68,6 +68,7 @@ def test_a_problem_survives_pickling():
         (lambda: rp.solve("votes.csv"), "rankplat.read"),
         (lambda: rp.solve([[1, 2]], time_limit=0), "above 0"),
         (lambda: rp.solve([[1, 2]], solver="quick", all_optima=True), "these can: auto, bb"),
+        (lambda: rp.Problem([[0, 2**53 + 1], [1, 0]]), "below 2"),
         (lambda: rp.Problem([[0, NAN], [1, 0]]), "finite"),
         (lambda: rp.Problem([[0, 1], [1, 0]], [[0, 1], [2, 0]]), "symmetric"),
     ],
@@ -75,6 +76,11 @@ def test_a_problem_survives_pickling():
 def test_bad_input_names_its_cause(make, message):
     with pytest.raises(rp.InputError, match=message):
         make()
+
+
+def test_a_printed_ranking_can_be_typed_back():
+    ranking = rp.Ranking([1, 2, 2, 3], ["age > 60", "a=b", 'the "best"', "plain"])
+    assert rp.parse_ranking(str(ranking)) == ranking
 
 
 def test_names_stay_text_in_a_terminal_and_a_notebook():

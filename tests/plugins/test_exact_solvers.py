@@ -112,6 +112,21 @@ def test_auto_proves_a_pin_with_any_number_of_buckets():
     assert (result.status, result.ranking.bucket_of(20)) == ("optimal", 1)
 
 
+def test_auto_finds_a_good_ranking_under_many_pair_rules():
+    profile = noisy(2, 120)
+    rules = [rp.constraint("before", item + 60, item) for item in range(1, 16)]
+    auto, ils = (
+        rp.solve(profile, 4, constraints=rules, solver=name, work_limit=work)
+        for name, work in (("auto", 4 * 10**8), ("ils", 10**8))
+    )
+    assert auto.cost <= ils.cost * 1.005
+
+
+def test_auto_returns_when_it_has_a_proof_but_cannot_list_the_optima():
+    result = rp.solve([range(1001)], all_optima=True, work_limit=10**9)
+    assert (result.status, result.cost) == ("optimal", 0)
+
+
 def test_auto_proves_the_reference_optima():
     profiles, checked = {}, 0
     for row in expected_rows("optima.tsv"):

@@ -1,7 +1,7 @@
 """The default solver: a good incumbent, then turns for the exact methods that suit the problem."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import rankplat as rp
 from rankplat.kernels import exact
@@ -15,12 +15,13 @@ _ITEMS_FOR_SUBSETS_ALONE = 16
 _FEW_ITEMS = 64
 _MANY_ITEMS = 500
 _FIRST_TURN = 10**7
-_LONG_TURN = 4 * 10**8
+_LONG_TURN = 10**8
 _TURN_GROWTH = 4
 _TREE_TURN = 10**7
 _DOLLS_MEMORY = 350 * 10**6
 # A bucket limit that accounts for less of the penalty than this leaves the LP nearly tight.
 _LOOSE_LIMIT = 0.02
+_MOST_IMPLIED_PAIRS = 10_000
 _LINEAR = frozenset({"buckets", "pairs", "sizes"})
 
 
@@ -31,46 +32,43 @@ def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None
         _dolls(context, _FIRST_TURN)
         if _is_over(context):
             return
-    constrained = problem.constraint_kinds - {"buckets"}
-    if constrained and problem.max_buckets <= _FEW_BUCKETS and items > exact.SUBSETS_MAX_ITEMS:
-        # Constraints that bind hard leave dolls with a poor early bound.
-        _dolls(context, _LONG_TURN)
-        if not _is_over(context):
-            _relaxation(context, _LONG_TURN)
-    methods = [] if _is_over(context) else _methods(problem, context)
+    methods = _methods(problem, context)
     turn = max(_FIRST_TURN, 50 * items**2)
-    while not _is_over(context):
+    while methods and not _is_over(context):
         for method in list(methods):
             if not _is_over(context) and not method(None if len(methods) == 1 else turn):
                 methods.remove(method)
-        methods = methods or [partial(_named, context, "ils")]
         turn *= _TURN_GROWTH
+    if not _is_over(context):
+        context.run("ils")
     if problem.max_buckets > _FEW_BUCKETS and context.tree.recording:
         # cuts and subsets leave no tree, so bb shows how far their answer prunes one.
         context.run("bb", work=_TREE_TURN)
 
 
 def _methods(problem: rp.Problem, context: rp.Context) -> list[Method]:
-    items, buckets = len(problem), problem.max_buckets
-    dolls = partial(_dolls, context)
-    ils, bb, cuts, subsets = (
-        partial(_named, context, name) for name in ("ils", "bb", "cuts", "subsets")
+    items, buckets, kinds = len(problem), problem.max_buckets, problem.constraint_kinds
+    few_buckets, linear, constrained = (
+        buckets <= _FEW_BUCKETS,
+        kinds <= _LINEAR,
+        kinds - {"buckets"},
     )
-    linear = problem.constraint_kinds <= _LINEAR
-    in_c = not problem.checked_in_python
-    if in_c and items <= _ITEMS_FOR_SUBSETS_ALONE:
+    small = items <= exact.SUBSETS_MAX_ITEMS and "check" not in kinds
+    bb, cuts, subsets = (partial(_named, context, name) for name in ("bb", "cuts", "subsets"))
+    if small and items <= _ITEMS_FOR_SUBSETS_ALONE:
         return [subsets]
-    methods: list[Method] = []
-    if in_c and items <= exact.SUBSETS_MAX_ITEMS:
-        methods.append(subsets)
-    if buckets <= _SOME_BUCKETS and not (methods and buckets > _FEW_BUCKETS):
-        methods.append(dolls)
-    if buckets > _FEW_BUCKETS or _limit_is_loose(problem, context):
-        methods.append(cuts if linear else partial(_relaxation, context))
-    if not linear and buckets > _FEW_BUCKETS:
-        methods += [ils, bb]
-    elif items > _MANY_ITEMS:
-        methods.append(ils)
+    methods: list[Method] = [subsets] if small else []
+    if few_buckets or (buckets <= _SOME_BUCKETS and not small):
+        methods.append(partial(_dolls, context))
+    if constrained or items > _MANY_ITEMS:
+        # Under constraints a good ranking takes finding, and the exact methods depend on one.
+        methods.insert(0 if constrained else len(methods), partial(_ils, context))
+    if linear and (not few_buckets or _limit_is_loose(problem, context)):
+        methods.append(cuts)
+    elif constrained:
+        methods.append(_Relaxation(context, few_buckets))
+    if not linear and not few_buckets:
+        methods.append(bb)
     return methods
 
 
@@ -88,7 +86,13 @@ def _named(context: rp.Context, solver: str, work: int | None) -> bool:
     search = context.search
     with search.turn(search.ticks_left if work is None else work):
         context.run(solver)
-        return solver == "ils" or context.should_stop(0)
+        return context.should_stop(0)
+
+
+def _ils(context: rp.Context, work: int | None) -> bool:
+    """Half a turn, and no more once nothing is left to improve."""
+    context.run("ils", work=None if work is None else work // 2)
+    return context.best_cost != context.bound
 
 
 def _limit_is_loose(problem: rp.Problem, context: rp.Context) -> bool:
@@ -103,14 +107,24 @@ def _limit_is_loose(problem: rp.Problem, context: rp.Context) -> bool:
     return context.best_cost - free <= _LOOSE_LIMIT * (context.best_cost - problem.costs.floor)
 
 
-def _relaxation(context: rp.Context, work: int | None) -> bool:
+class _Relaxation:
     """Bounds the problem by its linear rules alone. Their optimum may well meet the others."""
-    relaxed = context.problem.unconstrained().constrained(_LinearPart(context.problem.rules))
-    inner = context.solve(relaxed, "cuts", work=work)
-    context.report_bound(inner.bound)
-    if inner.best is not None:
-        context.offer(inner.best)
-    return not inner.finished and inner.should_stop(0)
+
+    def __init__(self, context: rp.Context, briefly: bool) -> None:
+        self._context, self._briefly = context, briefly
+
+    @cached_property
+    def _problem(self) -> rp.Problem:
+        problem = self._context.problem
+        return problem.unconstrained().constrained(_LinearPart(problem.rules))
+
+    def __call__(self, work: int | None) -> bool:
+        inner = self._context.solve(self._problem, "cuts", work=work)
+        self._context.report_bound(inner.bound)
+        if inner.best is not None:
+            self._context.offer(inner.best)
+        had_enough = self._briefly and (work is None or work >= _LONG_TURN)
+        return not (had_enough or inner.finished) and inner.should_stop(0)
 
 
 class _LinearPart(rp.Constraint):
@@ -131,7 +145,9 @@ class _LinearPart(rp.Constraint):
             rules.relate(pair.item, pair.other, rp.Relation(pair.allowed))
         for count in given.counts:
             # An item in the first bucket is behind none, and one in the last is ahead of none.
-            if count.first == count.last in (1, -1) and count.least >= len(count.members):
+            pinned = count.first == count.last in (1, -1) and count.least >= len(count.members)
+            pairs = len(rules.pairs) + len(count.members) * len(problem)
+            if pinned and pairs <= _MOST_IMPLIED_PAIRS:
                 side = rp.Relation.AHEAD if count.first == 1 else rp.Relation.BEHIND
                 for item in count.members:
                     for other in set(range(len(problem))) - {item}:
