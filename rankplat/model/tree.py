@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import gc
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -255,12 +257,15 @@ class Tree:
                 f"a graph may have {MAX_GRAPH_NODES:,} nodes, not {len(ids):,}; "
                 "choose a node or a depth"
             )
-        nodes = self.describe(ids.tolist())
         graph: networkx.DiGraph[int] = networkx.DiGraph(solver=self.solver)
-        graph.add_nodes_from((each.id, each._asdict()) for each in nodes)
-        graph.add_edges_from(
-            (each.parent, each.id) for each in nodes if each.parent is not None and each.id != node
-        )
+        with _no_collections():
+            nodes = self.describe(ids.tolist())
+            graph.add_nodes_from((each.id, each._asdict()) for each in nodes)
+            graph.add_edges_from(
+                (each.parent, each.id)
+                for each in nodes
+                if each.parent is not None and each.id != node
+            )
         return graph
 
     def focused(
@@ -297,6 +302,18 @@ class Tree:
 
 class _NoSuchNodeError(InputError, IndexError):
     """An IndexError too, so that a loop over a tree ends."""
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Millions of new lists, none of them garbage, would keep the collector busy."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _levels(depth: object) -> int | None:

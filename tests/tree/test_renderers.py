@@ -56,6 +56,9 @@ def test_graphml_holds_the_graph(awkward):
     graph = networkx.read_graphml(io.BytesIO(rp.render(awkward, format="graphml")), int)
     assert set(graph.edges) == set(awkward.to_networkx().edges)
     assert [graph.nodes[node.id]["bound"] for node in awkward] == [node.bound for node in awkward]
+    assert graph.nodes[1].keys() == {*awkward[1]._fields, "ranking"} - {"id", "buckets"} - {
+        name for name, value in awkward[1]._asdict().items() if value is None
+    }
     assert AWKWARD[0] in graph.nodes[rp.explain(awkward).node.id]["ranking"]
 
 

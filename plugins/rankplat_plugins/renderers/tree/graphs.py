@@ -1,9 +1,7 @@
 """A tree as a file for graph tools."""
 
-import io
+from html import escape
 from typing import Any
-
-import networkx
 
 import rankplat as rp
 from rankplat.tree import Tree
@@ -11,6 +9,11 @@ from rankplat.tree.words import partial_ranking
 from rankplat_plugins.renderers.tree import style
 
 MAX_FILE_NODES = 200_000
+_COSTS = "penalty", "bound", "incumbent"
+_GRAPHML_KEYS = {
+    **dict.fromkeys(("parent", "depth", "step", "place", "size", "not_stored"), "long"),
+    **dict.fromkeys(("item", "decision", "outcome", "reason", "ranking"), "string"),
+}
 
 
 def focused_graph(tree: Tree, node: int | None, most: int, what: str) -> Any:
@@ -51,16 +54,26 @@ def _dot_text(text: str) -> str:
 
 
 def tree_graphml(tree: Tree) -> bytes:
+    """Written as text, since networkx's writer builds a document and is several times slower."""
     graph = focused_graph(tree, tree.focus.node, MAX_FILE_NODES, "a GraphML file")
-    graph.graph["solver"] = style.xml_text(tree.solver)
-    for facts in graph.nodes.values():
-        # GraphML has no lists and no nulls, and the id is the node's own.
-        facts["ranking"] = partial_ranking(facts.pop("buckets"))
-        for name, value in list(facts.items()):
-            if value is None or name == "id":
-                del facts[name]
-            elif isinstance(value, str):
-                facts[name] = style.xml_text(value)
-    output = io.BytesIO()
-    networkx.write_graphml_xml(graph, output, named_key_ids=True, infer_numeric_types=True)
-    return output.getvalue()
+    kinds = _GRAPHML_KEYS | dict.fromkeys(_COSTS, "long" if tree.scale == 1 else "double")
+    key = '<key id="{0}" for="{1}" attr.name="{0}" attr.type="{2}"/>'.format
+    lines = [
+        '<?xml version="1.0" encoding="utf-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        key("solver", "graph", "string"),
+        *(key(name, "node", kind) for name, kind in kinds.items()),
+        f'<graph edgedefault="directed">{_data("solver", tree.solver)}',
+    ]
+    for node, facts in graph.nodes.items():
+        # GraphML has no lists and no nulls.
+        facts["ranking"] = partial_ranking(facts["buckets"])
+        data = "".join([_data(name, facts[name]) for name in kinds if facts[name] is not None])
+        lines.append(f'<node id="{node}">{data}</node>')
+    lines += [f'<edge source="{parent}" target="{child}"/>' for parent, child in graph.edges]
+    return "\n".join([*lines, "</graph>", "</graphml>", ""]).encode()
+
+
+def _data(key: str, value: object) -> str:
+    text = escape(style.xml_text(value), quote=False) if isinstance(value, str) else value
+    return f'<data key="{key}">{text}</data>'
