@@ -103,8 +103,8 @@ def compare(
     inputs = [each.path for each in settings["instances"] if each.path is not None]
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        for name in (NAME, *_REPORTS) if folder.is_dir() else ():
-            check_output(folder / name, inputs)
+        if folder.is_dir():
+            _check_folder(folder, inputs)
         log = stack.enter_context(Log(folder))
         logged = {identity(row): row for row in log.rows}
         due = [run for run in runs if _is_due(run, logged, parcels, retry)]
@@ -122,6 +122,15 @@ def compare(
         for name, renderer in _REPORTS.items() if report and out is not None else ():
             render(comparison, folder / name, renderer=renderer)
     return comparison
+
+
+def _check_folder(folder: Path, inputs: list[PathLike]) -> None:
+    """Users name only the folder, so a file of their own in it must not be written over."""
+    for name in NAME, *_REPORTS:
+        check_output(folder / name, inputs)
+    found = [name for name in _REPORTS if (folder / name).exists()]
+    if 0 < len(found) < len(_REPORTS) and not (folder / NAME).exists():
+        raise InputError(f"{folder / found[0]}: would be written over; name another folder")
 
 
 def _settings(instances: Any, given: dict[str, Any], reading: dict[str, Any]) -> dict[str, Any]:

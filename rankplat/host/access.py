@@ -63,6 +63,9 @@ def render(
         raise PluginError(
             f"the {spec.name} renderer gave {type(content).__name__}, not text or bytes"
         )
+    if isinstance(content, str) and not content.isascii():
+        # A file's name that is not UTF-8 reaches Python as text that cannot be encoded.
+        content = content.encode(errors="backslashreplace").decode()
     if path is not None:
         write_whole(path, content, inputs)
     return content

@@ -104,3 +104,16 @@ def test_the_report_works_in_chromium(comparison, open_page, tmp_path):
 def test_a_report_of_nothing_but_failures_is_drawn():
     rows = [row("a", "own", "unsupported", None, 0)]
     assert "unsupported" in rp.render(Comparison(cross_checked(rows, rows)), format="html")
+
+
+def test_a_file_name_that_is_not_utf_8_does_not_cost_the_report(profiles, tmp_path):
+    rp.compare({"caf\udce9.csv": profiles["draw 0"]}, 2, solvers="bb", out=tmp_path)
+    for name in "report.html", "runs.csv":
+        assert "caf" in (tmp_path / name).read_text(encoding="utf-8")
+
+
+def test_a_user_s_own_file_in_the_folder_is_not_written_over(profiles, tmp_path):
+    (tmp_path / "summary.csv").write_text("mine")
+    with pytest.raises(rp.InputError, match=r"summary\.csv: would be written over"):
+        rp.compare(profiles, 2, solvers="bb", out=tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -136,7 +136,9 @@ def differences(comparison: Any) -> Table:
     ]
     units = " or ".join(sorted({record["unit"] + "s" for record in comparison.differences}))
     note = f"Runs are paired by case and seed. In brackets: the 95% interval over {units}"
-    note += " (from 3 on)." if any(r["gap_low"] is None for r in comparison.differences) else "."
+    note += (
+        ", which needs three." if any(r["gap_low"] is None for r in comparison.differences) else "."
+    )
     header = ["Pair", "Better/equal/worse", "Gap difference (points)", "Time ratio"]
     return Table("Paired differences", header, rows, note=note)
 
