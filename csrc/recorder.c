@@ -6,7 +6,7 @@
 
 // Nobody knows which search will be the last, so several may each fill the cap. Trimming then
 // shares it out.
-enum { CAPS_IN_ALL = 8, SUBPROBLEM_SHARE = 16 };
+enum { CAPS_IN_ALL = 8, SUBPROBLEM_SHARE = 16, LEAST_SHARE = 1000 };
 enum { SMALL_TREE = 4000, LARGE_TREE = 4000000, HUGE_PAGE = 2 * 1024 * 1024 };
 
 // The array with room for `index`, or as it was if the trace has failed.
@@ -28,8 +28,11 @@ static void *grown(rp_trace *trace, void *array, int32_t *room, int32_t index, s
 
 static int32_t allowance(const rp_trace *trace, const rp_node *root) {
     const int64_t cap = trace->cap, count = trace->count;
-    const int64_t share = root->item == trace->items ? rp_min(cap, (CAPS_IN_ALL * cap - count) / 2)
-                                                     : (cap + cap / 2 - count) / SUBPROBLEM_SHARE;
+    // A run may end among hundreds of subproblems, and the last is the one that people look at.
+    const int64_t least = count < CAPS_IN_ALL / 2 * cap ? cap / LEAST_SHARE : 0;
+    const int64_t share = root->item == trace->items
+                              ? rp_min(cap, (CAPS_IN_ALL * cap - count) / 2)
+                              : rp_max(least, (cap + cap / 2 - count) / SUBPROBLEM_SHARE);
     return (int32_t)rp_max(cap, count - 1 + share);
 }
 

@@ -70,7 +70,8 @@ class Explanation:
     def findings(self) -> list[str]:
         """The fate of the ranking in words, and then the fault if there is one."""
         if self.node is None:
-            return [f"No recorded search covers rankings of {counted(len(self.ranking), 'bucket')}."]
+            buckets = counted(len(self.ranking), "bucket")
+            return [f"No recorded search of all the items covers rankings of {buckets}."]
         sentences = [self._fate(self.node)]
         labels, filled = len(self.path[0].buckets), len(self.ranking)
         if labels > filled:
@@ -105,14 +106,17 @@ class Explanation:
 
     def _blame(self, node: Node) -> str:
         cost = number(self.cost)
-        return f"FAULT at node {node.id}: " + {
-            "bound too high": f"its bound {bound(node.bound)} exceeds {cost}, the true cost of "
-            "this ranking below it.",
-            "cut too early": f"its bound {bound(node.bound)} had not reached the incumbent, and "
-            f"this ranking below it costs only {cost}.",
-            "wrongly refused": f"{node.reason} cut it, but this ranking below it is feasible.",
-            "skipped": f"a child is missing, though the run claimed that nothing costs {cost}.",
-        }[str(self.fault)]
+        return (
+            f"FAULT at node {node.id}: "
+            + {
+                "bound too high": f"its bound {bound(node.bound)} exceeds {cost}, the true cost of "
+                "this ranking below it.",
+                "cut too early": f"its bound {bound(node.bound)} had not reached the incumbent, "
+                f"and this ranking below it costs only {cost}.",
+                "wrongly refused": f"{node.reason} cut it, but this ranking below it is feasible.",
+                "skipped": f"a child is missing, though the run claimed that nothing costs {cost}.",
+            }[str(self.fault)]
+        )
 
 
 def explain(tree: Traced, ranking: Any = None, root: int | None = None) -> Explanation:

@@ -130,7 +130,11 @@ class Summary:
         rows: list[Sequence[object]] = [
             (
                 *(str(node.id), node.decision, node.step),
-                *(words.number(node.penalty), words.bound(node.bound), words.number(node.incumbent)),
+                *(
+                    words.number(node.penalty),
+                    words.bound(node.bound),
+                    words.number(node.incumbent),
+                ),
                 *(node.size, f"cut by {node.reason}" if node.reason else node.outcome),
             )
             for node in self.tree.describe(self.tree.path(top.id))

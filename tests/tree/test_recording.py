@@ -210,3 +210,10 @@ def test_the_graph_agrees_with_the_arrays(solver):
 def test_an_unknown_node_is_refused(node):
     with pytest.raises(rp.InputError, match="there is no node"):
         tree_of(noisy(4), solver="bb").to_networkx(node)
+
+
+def test_the_last_of_many_dolls_keeps_some_of_its_nodes():
+    profile = rp.simulate.ratings(600, 3000)
+    tree = rp.solve(profile, 3, solver="dolls", work_limit=10**8, threads=1, trace=20_000).tree
+    assert tree.not_stored > 10 * len(tree)
+    assert all(len(tree.subtree(root.node)) > 1 for root in tree.roots if root.size > 1)

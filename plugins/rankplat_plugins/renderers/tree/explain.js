@@ -141,7 +141,7 @@ function explain({ ranks, cost }) {
   const findings = [
     search
       ? fateOf(path.at(-1))
-      : `No recorded search covers rankings of ${counted(buckets, "bucket")}.`,
+      : `No recorded search of all the items covers rankings of ${counted(buckets, "bucket")}.`,
   ];
   if (search?.labels > buckets)
     findings[0] += ` That search fills ${search.labels} buckets, and this ranking only ${buckets}.`;
