@@ -51,11 +51,10 @@ def _by_numbers(
         return "columns" if not by_row or (by_column > by_row and table.height > 3) else None
     if by_row == scale.UNTIED or counts_up(table, label) or table.height < 3:
         return "rows"
+    # Rows that differ may be items, but also strict and lenient judges, so this only asks.
     if cells == "scores":
         return None if _rows_differ_more(values, _SCORE_CONTRAST) else "rows"
-    if by_column and _rows_differ_more(values, _RANK_CONTRAST):
-        return None if by_row else "columns"
-    return "rows"
+    return None if by_column and _rows_differ_more(values, _RANK_CONTRAST) else "rows"
 
 
 def _rows_differ_more(values: Floats, times: int) -> bool:

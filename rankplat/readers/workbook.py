@@ -7,7 +7,13 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from rankplat.errors import InputError
 from rankplat.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS
@@ -21,8 +27,9 @@ _NOTES = "readme", "notes", "about", "info", "instructions", "legend", "codebook
 def sheet_texts(data: bytes, wanted: Column | None) -> dict[str, bytes]:
     """The sheet asked for, or else every visible one with more than notes. A line is a row."""
     with _library_errors():
-        stream = _checked_archive(data) if data.startswith(b"PK") else io.BytesIO(data)
-        book = CalamineWorkbook.from_filelike(stream)
+        if data.startswith(b"PK"):
+            _check_archive(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [
             sheet.name
             for sheet in book.sheets_metadata
@@ -56,20 +63,13 @@ def _chosen(names: list[str], wanted: str) -> str:
     return wanted if wanted in names else by_position[wanted]
 
 
-def _checked_archive(data: bytes) -> io.BytesIO:
-    """Errors such as #REF! are made text, since calamine would give them as empty cells."""
-    copy = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(copy, "w") as unpacked:
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
             raise InputError(TOO_LARGE)
-        for name in dict.fromkeys(archive.namelist()):
-            content = archive.read(name)
+        for content in map(archive.read, archive.infolist()):
             if b"sheetData" in content:
                 _check_extent(content)
-                content = content.replace(b' t="e"', b' t="str"')
-            unpacked.writestr(name, content)
-    copy.seek(0)
-    return copy
 
 
 def _check_extent(xml: bytes) -> None:
@@ -86,7 +86,8 @@ def _check_extent(xml: bytes) -> None:
 
 
 def _as_csv(sheet: CalamineSheet) -> bytes:
-    rows = sheet.to_python(skip_empty_area=False)
+    # Errors such as #REF! would otherwise come as empty cells, and be taken for gaps.
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     output = io.StringIO()
     csv.writer(output, lineterminator="\n").writerows(map(_cell_text, row) for row in rows)
     return tidy(output.getvalue()).encode()
@@ -95,4 +96,6 @@ def _as_csv(sheet: CalamineSheet) -> bytes:
 def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell).replace("\r", "").replace("\n", " ")

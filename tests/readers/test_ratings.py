@@ -67,9 +67,11 @@ def test_a_crowd_at_the_top_of_the_scale(read):
 
 
 @pytest.mark.parametrize("name", ["b5_low", "b5_moderate", "b5_high", "b7_low", "b7_high"])
-def test_bucket_codes_either_way_round(read, name):
+def test_bucket_codes_need_no_option_unless_transposed(read, name):
     table = pd.read_csv(shared(f"data/simulated/n50_{name}.csv"))
     table.index = [f"x{number}" for number in table.index]
     assert np.array_equal(read(table.to_csv()).ranks, table)
     if "high" not in name:
-        assert np.array_equal(read(table.T.to_csv()).ranks, table)
+        with pytest.raises(rp.InputError, match="--judges"):
+            read(table.T.to_csv(), cells="ranks")
+        assert np.array_equal(read(table.T.to_csv(), judges="columns").ranks, table)
