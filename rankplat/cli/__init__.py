@@ -42,7 +42,7 @@ class _Outlet:
     """A stream that outlives its reader, as under `| head`, so that files are still written."""
 
     def __init__(self, stream: Any) -> None:
-        self._stream = stream
+        self._stream = stream or io.StringIO()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
