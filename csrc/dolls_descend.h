@@ -166,7 +166,17 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
             worker->frames[open].cheapest = bound;
         bound += worker->frames[open].bound - worker->frames[open].cheapest;
         const bool dear = bound >= task->limit;
-        if (label < 0 || (dear && !traced)) {
+        if (label < 0 || (dear && !(traced && last))) {
+            // The labels that are left cost at least as much, so one pass records them all.
+            for (int32_t other = 0; traced && label >= 0 && other < model->labels; other++) {
+                const int64_t more =
+                    (int64_t)costs[(size_t)other * stride] - costs[(size_t)label * stride];
+                if (more < 0 || (more == 0 && other < label))
+                    continue;
+                labels[at] = (int16_t)other;
+                rp_record(model->search->trace,
+                          rp_doll_node(plan, task, at, bound + more, RP_ALLOWED, RP_CUT_BY_BOUND));
+            }
             if (last && open < plan->size)
                 rp_count_label(plan, worker, open, labels[open], -1);
             open++;

@@ -11,7 +11,8 @@ from rankplat.kernels import Int64s
 Floats = NDArray[np.float64]
 
 _MAX_DECIMALS = 9
-_MAX_DENOMINATOR = 10_000
+# Large enough for counts divided by their sum, and small enough to tell such a fraction from noise.
+_MAX_DENOMINATOR = 10**7
 _FLOAT_NOISE = 1e-14
 
 

@@ -42,6 +42,12 @@ def test_fractional_weights_keep_equal_costs_equal(unit):
     assert scaled.tau_x == pytest.approx(whole.tau_x)
 
 
+def test_counts_divided_by_their_sum_keep_their_ties():
+    counts = np.array([3437, 8604, 12041])
+    profile = rp.Profile([[1, 2], [1, 2], [2, 1]], weights=counts / counts.sum())
+    assert len(rp.solve(profile, all_optima=True).optima) == 3
+
+
 def test_a_problem_without_tie_costs_is_strict():
     result = rp.solve(rp.Problem([[0, 5, 1], [5, 0, 1], [4, 4, 0]], items="abc"))
     assert (result.cost, result.buckets[-1], len(result.buckets)) == (7, ["c"], 3)
