@@ -55,10 +55,12 @@ def _methods(problem: rp.Problem, context: rp.Context) -> list[Method]:
     )
     small = items <= exact.SUBSETS_MAX_ITEMS and "check" not in kinds
     bb, cuts, subsets = (partial(_named, context, name) for name in ("bb", "cuts", "subsets"))
-    if small and items <= _ITEMS_FOR_SUBSETS_ALONE:
+    # subsets can test some counts only on complete rankings, so it needs company there.
+    sure = small and "counts" not in kinds
+    if sure and items <= _ITEMS_FOR_SUBSETS_ALONE:
         return [subsets]
     methods: list[Method] = [subsets] if small else []
-    if few_buckets or (buckets <= _SOME_BUCKETS and not small):
+    if few_buckets or (not sure and (small or buckets <= _SOME_BUCKETS)):
         methods.append(partial(_dolls, context))
     if constrained or items > _MANY_ITEMS:
         # Under constraints a good ranking takes finding, and the exact methods depend on one.
