@@ -1,11 +1,14 @@
+import logging
 import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 import rankplat as rp
+from rankplat.errors import RankplatError
 from rankplat.harness import run
 from support.runs import results, wait_until
 
@@ -22,6 +25,21 @@ async def serve():
     settings = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
     async with Worker(sys.argv[1], nthreads=1, **settings) as worker:
         await worker.finished()
+
+asyncio.run(serve())
+"""
+SCHEDULER = """
+import asyncio
+from distributed import Scheduler
+from distributed.comm import inproc
+
+inproc.global_manager._ip = "127.0.0.1"
+
+async def serve():
+    settings = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    async with Scheduler(port=0, **settings) as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
 
 asyncio.run(serve())
 """
@@ -48,6 +66,20 @@ def cluster(tmp_path, monkeypatch):
             for worker in workers:
                 worker.kill()
                 worker.wait()
+
+
+def test_a_lost_scheduler_is_one_error_and_no_logged_traceback(caplog, monkeypatch):
+    monkeypatch.setattr("distributed.comm.inproc.global_manager._ip", "127.0.0.1")
+    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
+    command = [sys.executable, "-c", SCHEDULER]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as scheduler:
+        try:
+            executor = run.DaskExecutor(scheduler.stdout.readline().strip())
+        finally:
+            scheduler.kill()
+    with closing(executor), pytest.raises(RankplatError, match="lost the scheduler"):
+        wait_until(executor.capacity)
+    assert [record for record in caplog.records if record.levelno >= logging.ERROR] == []
 
 
 def test_a_cluster_that_loses_a_worker_matches_local_runs(
