@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,6 +27,9 @@ def _obstacle(path: PathLike, inputs: Iterable[PathLike]) -> str | None:
         return "is a folder; name a file to write"
     if not target.parent.is_dir():
         return f"the folder {target.parent} does not exist"
+    # Unlike `exists`, this raises for a name that is too long or otherwise impossible.
+    with suppress(FileNotFoundError):
+        target.stat()
     if target.exists() and any(os.path.exists(old) and target.samefile(old) for old in inputs):
         return "is an input of this job; write to another file"
     # Replacing a file needs only the folder's permission, but a read-only file is meant to stay.

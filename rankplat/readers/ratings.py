@@ -1,8 +1,8 @@
 """Tells ratings from ranks. Taking one for the other would turn the answer upside down."""
 
-import os
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -68,7 +68,8 @@ def _captions(table: Table, columns: Sequence[int]) -> list[str]:
 
 def _opening(titles: list[str]) -> str:
     """The text with which all of them begin, such as a survey's question."""
-    return os.path.commonprefix(titles).strip(" _-[]")  # noqa: RUF071 (these are not paths)
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*titles, strict=False))
+    return "".join(letters[0] for letters in shared).strip(" _-[]")
 
 
 def _words(text: str) -> set[str]:
