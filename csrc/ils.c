@@ -100,6 +100,8 @@ static bool walk_by_rules(const rp_ils_plan *plan, rp_stint *stint, int32_t *ran
     if (problem->rules.size_count > 0 && (freely || rp_draw(stint, 2)))
         rp_redivide(plan, stint, ranks);
     fit_sizes(plan, stint, ranks);
+    if (problem->rules.pair_count > 0)
+        rp_repair_pairs(plan, stint, ranks);
     const bool fixed = problem->rules.min_buckets == problem->rules.max_buckets;
     if (!(fixed && plan->few_buckets && meets_rules(stint, ranks)) &&
         !rp_walk_rules(stint, plan->rules, ranks, plan->few_buckets ? 0 : 24 * patience))

@@ -27,6 +27,10 @@ void rp_walk_table(rp_stint *stint, const rp_rule_index *rules, int32_t *ranks, 
 void rp_walk_order(rp_stint *stint, const int64_t *margin, int32_t *ranks, int64_t patience,
                    int32_t threads);
 
+// Moves items so that ordered and tied pairs and pins hold, if it can. Buckets that it empties are
+// closed, so the result may still break a pin or the bucket count.
+void rp_repair_pairs(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks);
+
 // For any rules, from any ranking. Returns whether it left one that meets them.
 bool rp_walk_rules(rp_stint *stint, const rp_rule_index *rules, int32_t *ranks, int64_t patience);
 

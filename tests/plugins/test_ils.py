@@ -142,3 +142,15 @@ def test_reaches_the_lolib_optima():
             problem, total = lolib_problem(shared(f"data/{row['file']}"))
             cost = total - int(row["value"])
             assert ils(problem, 10**9, cost).best_cost == cost, row
+
+
+@pytest.mark.parametrize("buckets", [4, None, 120])
+@pytest.mark.parametrize("chain", [1, 3])
+def test_soon_meets_many_pair_rules_that_go_against_the_judges(buckets, chain):
+    scores = np.arange(120) + np.random.default_rng(0).normal(0, 10, (7, 120))
+    pairs = [(i + 60, i) for i in range(40)] if chain == 1 else [(i + 30, i) for i in range(90)]
+    rules = [rp.constraint("before", i + 1, j + 1) for i, j in pairs]
+    settings = {"constraints": rules, "solver": "ils", "work_limit": 100 * 120**2}
+    one, four = (rp.solve(rp.Profile(scores), buckets, threads=n, **settings) for n in (1, 4))
+    assert one.status == "feasible"
+    assert one.buckets == four.buckets
