@@ -166,7 +166,7 @@ int32_t rp_doll_broken_rule(const doll_plan *plan, const doll_worker *worker, co
 enum { RP_LABEL_UNUSED = -2 };
 
 // dolls_recipes.c
-enum { RP_MOST_PLANS = 8 };
+enum { RP_MOST_PLANS = 9 };
 typedef struct {
     doll_recipe recipe;
     int32_t entry; // it joins once the race has cost this many set-ups

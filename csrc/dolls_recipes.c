@@ -38,6 +38,7 @@ int32_t rp_list_entrants(const doll_model *model, doll_entrant *entrants) {
         doll_entrant entrant;
     } field[RP_MOST_PLANS + 2] = {
         {uneven && small, {by_stake, 0}},
+        {uneven && small, {{BY_STAKE, 0, 0.5, .by_borda = true, .priced = true}, 3}},
         {tied, {plain, 4}},
         {true, {large ? by_balance : by_rank, tied ? 60 : 4}},
         {true, {large ? by_rank : by_balance, 50}},

@@ -11,7 +11,7 @@ import numpy as np
 
 from rankplat.errors import InputError, PluginError
 from rankplat.host.registry import registry
-from rankplat.kernels import Int32s, Search, Stop
+from rankplat.kernels import NO_COST, Int32s, Search, Stop
 from rankplat.kernels.search import now
 
 if TYPE_CHECKING:
@@ -96,7 +96,8 @@ class Context:
     def finished(self) -> bool:
         """Whether nothing is left to prove or to list."""
         search = self.search
-        proved = search.bound >= (search.cutoff if search.best_cost is None else search.best_cost)
+        cost = search.best_cost
+        proved = search.bound >= (NO_COST if cost is None else cost)
         listing = self.all_optima and not (search.optima_complete or search.optima_capped)
         return proved and not listing
 

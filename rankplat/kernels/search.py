@@ -3,9 +3,11 @@
 import enum
 import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import TracebackType
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +30,8 @@ from rankplat.limits import MAX_OPTIMA, MAX_THREADS
 Check = Callable[[Int32s, bool], int]
 
 _ENDLESS = 2**62
-now: Callable[[], float] = lib.rp_now
+# The clock of rp_now. Every call into C lets go of the interpreter lock, which threads pay for.
+now: Callable[[], float] = partial(time.clock_gettime, time.CLOCK_MONOTONIC)
 
 
 class Stop(enum.IntEnum):

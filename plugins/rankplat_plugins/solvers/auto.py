@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 
+import numpy as np
+
 import rankplat as rp
 from rankplat.kernels import exact
 
@@ -22,6 +24,7 @@ _DOLLS_MEMORY = 350 * 10**6
 # A bucket limit that accounts for less of the penalty than this leaves the LP nearly tight.
 _LOOSE_LIMIT = 0.02
 _MOST_IMPLIED_PAIRS = 10_000
+_SAMPLED_ITEMS = 8
 _LINEAR = frozenset({"buckets", "pairs", "sizes"})
 
 
@@ -99,9 +102,12 @@ def _ils(context: rp.Context, work: int | None) -> bool:
 
 def _limit_is_loose(problem: rp.Problem, context: rp.Context) -> bool:
     """Whether a ranking with any number of buckets would be hardly any cheaper."""
-    if len(problem) > _MANY_ITEMS:
+    lead = problem.costs.lead
+    sample = slice(None, None, len(problem) // _SAMPLED_ITEMS + 1)
+    # Only pairs that would rather tie keep the free optimum to a few buckets.
+    if len(problem) > _MANY_ITEMS or np.minimum(lead[sample], lead.T[sample]).max() <= 0:
         return False
-    work = 10 * len(problem) ** 2
+    work = 50 * len(problem) ** 2
     context.run("ils", work=work)
     free = context.solve(problem.unconstrained(), "ils", work=work).best_cost
     if context.best_cost is None or free is None:
