@@ -92,7 +92,7 @@ TARGET static void OWN(add_shifts)(doll_plan *plan, int32_t at) {
         for (int32_t j = 0; j <= at; j++) {
             const double shift = strength * (share * field[j] - inside[j]) + priced * prices[j];
             const double above = shift < -limit ? -limit : shift;
-            shifts[j] = (LANE)(above > limit ? limit : above);
+            shifts[j] = (LANE)rint(above > limit ? limit : above);
         }
         for (int32_t j = 0; j < at; j++)
             changes[j] = (LANE)(shifts[j] - changes[j]);

@@ -3,6 +3,7 @@
 #include "rules.h"
 #include "simd.h"
 
+#include <math.h>
 #include <string.h>
 
 // Shifts in a small doll are mostly noise, so they come in over this many items.
