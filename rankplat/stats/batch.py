@@ -25,7 +25,7 @@ Outcome = TypeVar("Outcome")
 _WATCH_SECONDS = 0.02
 # About this much of each solve is Python, so threads that finish solves more often than this only
 # fight over the interpreter lock.
-_PYTHON_SECONDS_A_SOLVE = 0.0004
+_PYTHON_SECONDS_A_SOLVE = 0.0002
 
 
 class Settings(TypedDict, total=False):
