@@ -78,7 +78,7 @@ TARGET static void OWN(add_fines)(doll_plan *plan, int32_t at) {
 TARGET static void OWN(add_shifts)(doll_plan *plan, int32_t at) {
     const doll_model *model = plan->model;
     const size_t items = (size_t)model->items, stride = OWN(stride)(at);
-    const double ramp = (double)rp_min(at + 1, FULL_STRENGTH_SIZE) / FULL_STRENGTH_SIZE;
+    const double ramp = fmin(1, (at + 1.0) / FULL_STRENGTH_SIZE / model->labels);
     const double wanted = plan->recipe.strength * (model->labels > 3 ? ramp : 1);
     const double strength = rp_is_last_doll(plan) ? 0 : wanted, share = plan->share;
     const double priced = plan->recipe.priced ? share : 0, limit = (double)model->shift_limit;
