@@ -6,8 +6,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import TracebackType
 from functools import partial
+from types import TracebackType
 from typing import Any
 
 import numpy as np
