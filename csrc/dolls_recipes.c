@@ -16,7 +16,7 @@ static bool is_uneven(const doll_model *model) {
 // Where many pairs would rather tie, one ranking fits several choices of labels, and shifts towards
 // one of those only add noise to the others.
 static bool is_tied(const doll_model *model) {
-    return model->labels > 3 && model->tying_pairs * 20 > (int64_t)model->items * model->items;
+    return model->tying_pairs * 20 > (int64_t)model->items * model->items;
 }
 
 static doll_sequence balanced_if_affordable(const doll_model *model) {
@@ -36,11 +36,12 @@ int32_t rp_list_entrants(const doll_model *model, doll_entrant *entrants) {
     const struct {
         bool suits;
         doll_entrant entrant;
-    } field[RP_MOST_PLANS + 2] = {
+    } field[] = {
         {uneven && small, {by_stake, 0}},
         {uneven && small, {{BY_STAKE, 0, 0.5, .by_borda = true, .priced = true}, 3}},
-        {tied, {plain, 4}},
-        {true, {large ? by_balance : by_rank, tied ? 60 : 4}},
+        {tied && labels > 3, {plain, 4}},
+        {true, {large ? by_balance : by_rank, tied && labels > 3 ? 60 : 4}},
+        {tied && labels <= 3, {plain, 6}},
         {true, {large ? by_rank : by_balance, 50}},
         {uneven && !small, {by_stake, 40}},
         {uneven, {{BY_STAKE_IN_BUCKET, 0.4, 0.5, .priced = true, .weighed = true}, 80}},
