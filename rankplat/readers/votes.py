@@ -21,6 +21,7 @@ from rankplat.readers.vocabulary import unescaped
 from rankplat.text import counted, printable
 
 Indices = NDArray[np.integer[Any]]
+_MOST_NAMED_JUDGES = 10_000
 #: The file that each Profile came from, so that `write` never replaces it.
 ORIGINS: WeakKeyDictionary[Profile, str] = WeakKeyDictionary()
 
@@ -102,6 +103,17 @@ def _is_punctuated(name: str) -> bool:
     return not name.replace(" ", "").isalnum()
 
 
+def _judge_names(votes: Votes) -> list[str] | None:
+    """Left out for a crowd, where decoding them would cost more than reading the ballots."""
+    names = votes.names
+    if names is None or len(names) > _MOST_NAMED_JUDGES:
+        return None
+    if isinstance(names, list):
+        return names
+    assert votes.words is not None
+    return votes.words.texts(names)
+
+
 def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
     check_item_count(len(votes.items))
     starts, entries, values = votes.starts, votes.entries, votes.values
@@ -117,7 +129,14 @@ def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
     size = f"{counted(rankings, 'ranking')} of {counted(len(votes.items), 'item')} ({names})"
     reading = printable(f"{source.shown(name)}: {'; '.join([size, *notes])}")
     profile = Profile.from_ballots(
-        votes.items, starts, entries, values, votes.weights, unranked=unranked, reading=reading
+        votes.items,
+        starts,
+        entries,
+        values,
+        votes.weights,
+        unranked=unranked,
+        reading=reading,
+        judge_names=_judge_names(votes),
     )
     ORIGINS[profile] = os.path.abspath(os.path.expanduser(name))
     return profile
