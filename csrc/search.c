@@ -140,3 +140,8 @@ void rp_exhausted(rp_search *search) {
     rp_raise_bound(search, search->best_cost);
     search->optima_complete = !search->optima_overflowed;
 }
+
+void rp_report_exhausted(rp_search *search) {
+    if (!rp_spend(search, 0))
+        rp_exhausted(search);
+}

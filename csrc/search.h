@@ -62,12 +62,15 @@ int64_t rp_cutoff(const rp_search *search);
 
 void rp_raise_bound(rp_search *search, int64_t bound);
 
-// Says that every ranking below the cutoff was offered.
-void rp_exhausted(rp_search *search);
+// Like rp_exhausted, but ignored once a limit is reached, which may have cut the search short.
+void rp_report_exhausted(rp_search *search);
 
 // The least cost of a feasible ranking one move from the best and no dearer, or RP_NO_COST.
 int64_t rp_rival_cost(rp_search *search);
 // cffi end
+
+// Says that every ranking below the cutoff was offered.
+void rp_exhausted(rp_search *search);
 
 // For worker threads, which may not call anything above: whether the time is up.
 bool rp_expired(const rp_search *search);

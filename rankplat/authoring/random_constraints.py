@@ -7,7 +7,8 @@ import numpy as np
 from rankplat.host.access import constraint
 from rankplat.host.specs import ALL_CONSTRAINTS
 from rankplat.model.constraint import Constraint
-from rankplat.model.problem import Problem, Strict
+from rankplat.model.forbidden import Strict
+from rankplat.model.problem import Problem
 from rankplat.model.ranking import Ranking
 
 

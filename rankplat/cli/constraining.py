@@ -8,7 +8,7 @@ from rankplat.host.access import constraint
 from rankplat.host.registry import registry
 from rankplat.host.specs import ConstraintSpec
 from rankplat.model.constraint import Constraint
-from rankplat.model.problem import Strict
+from rankplat.model.forbidden import Strict
 from rankplat.text import printable
 
 

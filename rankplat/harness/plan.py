@@ -16,7 +16,8 @@ from rankplat.host.access import constraint
 from rankplat.host.registry import registry
 from rankplat.host.specs import SolverSpec
 from rankplat.model.constraint import Constraint
-from rankplat.model.problem import Problem, Strict
+from rankplat.model.forbidden import Strict
+from rankplat.model.problem import Problem
 from rankplat.model.profile import Profile
 from rankplat.solving import Data, as_problem, as_profile
 

@@ -9,7 +9,8 @@ from rankplat.host.context import Context
 from rankplat.host.specs import SolverSpec
 from rankplat.kernels import NO_COST
 from rankplat.model.problem import Problem
-from rankplat.solving.verdict import checked_result
+from rankplat.solving.precision import sharpened
+from rankplat.solving.verdict import checked_result, given_bound
 
 _FAILURES = ("error", "crashed", "killed", "memory", "invalid", "unsupported", "lost")
 _MACHINE = ("host", "system", "processor", "simd", "rankplat", "python", "numpy")
@@ -34,7 +35,7 @@ def score(outcome: Outcome, problem: Problem, spec: SolverSpec) -> dict[str, Any
         if failure not in (None, *_FAILURES):
             raise ValueError(f"the status {failure!r}")
         if failure != "invalid":
-            row |= _answer(outcome, problem, spec)
+            row |= _answer(outcome, sharpened(problem), spec)
     except PluginError as error:
         failure, reason = "invalid", error
     except Exception as error:
@@ -60,7 +61,7 @@ def _answer(outcome: Outcome, problem: Problem, spec: SolverSpec) -> dict[str, A
     if ranks is None:
         return {
             "status": "infeasible" if bound == NO_COST else "unknown",
-            "lower_bound": _shown(problem, int(bound)),
+            "lower_bound": given_bound(problem, int(bound)),
             "history": _thinned([(at, NO_COST, low) for at, _, low in history], problem),
         }
     context = Context(problem)
@@ -81,7 +82,7 @@ def _thinned(history: list[tuple[float, int, int]], problem: Problem) -> list[li
         steps = {math.floor(math.log(gain[0] + 1e-5, 1.05)): gain for gain in history}
         found = next(gain for gain in history if gain[1] == history[-1][1])
         history = sorted({found, *steps.values()})
-    return [[at, _shown(problem, cost), _shown(problem, bound)] for at, cost, bound in history]
+    return [[at, _shown(problem, cost), given_bound(problem, bound)] for at, cost, bound in history]
 
 
 def _text(value: object) -> str | None:

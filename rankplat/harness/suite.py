@@ -16,7 +16,7 @@ from rankplat.harness.plan import Instance, Solver, file_names
 from rankplat.host.access import constraint
 from rankplat.host.registry import registry
 from rankplat.model.constraint import Constraint
-from rankplat.model.problem import Strict
+from rankplat.model.forbidden import Strict
 from rankplat.solving.inputs import whole_number
 from rankplat.text import suggest
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rankplat.errors import InputError, PluginError
 from rankplat.host.registry import registry
 from rankplat.kernels import NO_COST, Int32s, Search, Stop
-from rankplat.kernels.search import now
+from rankplat.kernels.search import now, whole_bound
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -21,6 +22,14 @@ if TYPE_CHECKING:
     from rankplat.host.specs import Options, SolverSpec
     from rankplat.model.problem import Problem
     from rankplat.model.tree import Tree
+
+
+class Prover(NamedTuple):
+    name: str
+    built_in: bool
+
+
+_HOST = Prover("rankplat", True)
 
 
 class Context:
@@ -51,7 +60,9 @@ class Context:
             work_limit=work_limit,
             all_optima=all_optima,
         )
-        self._running = "the solver"
+        #: Who last raised the bound or completed the list of optima.
+        self.prover = self._running = _HOST
+        self._credited = self.search.bound, False
         self._node_cap = node_cap
         # Searches in C record too, so the recorder cannot wait until Python asks for it.
         self._recorder = None if node_cap is None else self.tree
@@ -119,21 +130,24 @@ class Context:
             broken = None if self.offer(ranks) else self.problem.broken_by(ranks) or "a rule"
         except InputError as error:
             raise PluginError(
-                f"{self._running} gave something that is no ranking: {error}"
+                f"{self._running.name} gave something that is no ranking: {error}"
             ) from None
         if broken is not None:
-            raise PluginError(f"{self._running} gave a ranking that breaks {broken}")
+            raise PluginError(f"{self._running.name} gave a ranking that breaks {broken}")
         if cost is not None and cost != (actual := self.problem.costs.cost(ranks)):
             raise PluginError(
-                f"{self._running} said that a ranking costs {cost}; it costs {actual}"
+                f"{self._running.name} said that a ranking costs {cost}; it costs {actual}"
             )
 
     def report_bound(self, bound: float) -> None:
-        """Claims that no feasible ranking costs less."""
-        self.search.raise_bound(math.ceil(max(-(2**62), min(bound, 2**62))))
+        """Claims that no feasible ranking costs less. A float is allowed an LP solver's noise."""
+        self.search.raise_bound(whole_bound(bound))
 
     def report_exhausted(self) -> None:
-        """Claims that every feasible ranking below the cutoff has been offered."""
+        """Claims that every feasible ranking below the cutoff has been offered.
+
+        Once a limit is reached this is ignored, since the search may have been cut short.
+        """
         self.search.exhausted()
 
     def run(self, solver: str, options: Options | None = None, work: int | None = None) -> None:
@@ -178,12 +192,27 @@ class Context:
 
     def start(self, spec: SolverSpec, options: Options) -> None:
         """Runs a solver whose options are settled, and takes the ranking that it returns."""
-        caller, self._running = self._running, spec.name
-        try:
+        with self.speaking_for(spec):
             if (ranks := spec.solve(self.problem, options, self)) is not None:
                 self.report(ranks)
+
+    @contextmanager
+    def speaking_for(self, spec: SolverSpec) -> Iterator[None]:
+        """For the host: whatever is claimed inside the block is this solver's word."""
+        caller = self._hand_over(Prover(spec.name, registry.is_built_in(spec)))
+        try:
+            yield
         finally:
-            self._running = caller
+            self._hand_over(caller)
+
+    def _hand_over(self, successor: Prover) -> Prover:
+        search, before = self.search, self._running
+        bound, listed = self._credited
+        # Listing the optima leans on the bound, so it does not make a plugin's claim ours.
+        if search.bound > bound or (search.optima_complete > listed and self.prover.built_in):
+            self.prover = before
+        self._credited, self._running = (search.bound, search.optima_complete), successor
+        return before
 
 
 class _PythonChecks:

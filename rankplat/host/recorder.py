@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rankplat.errors import InputError, PluginError
 from rankplat.host.shown_tree import ShownTree
 from rankplat.kernels import NO_COST, Search
+from rankplat.kernels.search import whole_bound
 from rankplat.kernels.trees import Outcome, Trace, note_takers
 from rankplat.model.tree import Tree
 
@@ -45,7 +46,7 @@ class Recorder:
         if not 0 <= labels <= len(self._problem):
             raise PluginError(f"a search has 0 to {len(self._problem)} labels, not {labels}")
         self._used = True
-        bound = self._problem.costs.floor if bound is None else _whole(bound)
+        bound = self._problem.costs.floor if bound is None else whole_bound(bound)
         return int(self._root(labels, bound))
 
     def branch(self, parent: int, item: int, place: int, bound: float) -> int:
@@ -78,8 +79,11 @@ class Recorder:
         self, parent: int, item: int, place: int, bound: float, outcome: int, rule: int
     ) -> int:
         try:
-            whole = bound if type(bound) is int and -NO_COST < bound < NO_COST else _whole(bound)
-            node: int = self._child(parent, item, place, whole, outcome, rule)
+            if type(bound) is not int or not -NO_COST < bound < NO_COST:
+                if math.isnan(bound):
+                    raise ValueError
+                bound = whole_bound(bound)
+            node: int = self._child(parent, item, place, bound, outcome, rule)
         except (TypeError, ValueError, OverflowError):
             raise PluginError(
                 "a node is a parent's id, an item index, a place and a bound, not "
@@ -132,9 +136,3 @@ class Recorder:
 def _is_refuted(search: Search) -> bool:
     cost = search.rival_cost() if search.best_cost == search.bound else search.best_cost
     return cost is not None and cost < search.bound
-
-
-def _whole(bound: float) -> int:
-    # NumPy's integers would pass through a float in math.ceil.
-    exact = int(bound) if isinstance(bound, Integral) else bound
-    return math.ceil(min(max(exact, -NO_COST), NO_COST))

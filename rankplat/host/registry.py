@@ -104,6 +104,10 @@ class Registry:
         """The module, file or entry point that provided it."""
         return self._origins[_kind_of(spec), _key_of(spec)]
 
+    def is_built_in(self, spec: SolverSpec) -> bool:
+        origin = self._origins.get(("solvers", spec.name), "")
+        return origin.startswith(f"{_BUILT_INS}.") and self._specs["solvers"][spec.name] is spec
+
     def blame(self, error: BaseException) -> str | None:
         """One line on the plugin whose code raised this error, or None if no plugin's did."""
         if (place := last_place_in(error, self._packages)) is not None:

@@ -19,7 +19,7 @@ FUNCTIONS = {
     "offer": "rp_offer",
     "cutoff": "rp_cutoff",
     "report_bound": "rp_raise_bound",
-    "report_exhausted": "rp_exhausted",
+    "report_exhausted": "rp_report_exhausted",
 }
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from rankplat.kernels._bridge import Int32s, Int64s, ffi, lib
 from rankplat.kernels.compiled import FUNCTIONS
-from rankplat.kernels.search import Search
+from rankplat.kernels.search import Search, float_bound
 
 # Imported as Any, since what numba compiles is not what its annotations describe.
 numba: Any = import_module("numba")
@@ -154,10 +154,16 @@ def cutoff(host: Host) -> int:
     return int(_cutoff(_live(host, _SEARCH)))
 
 
+_float_bound = _compiled(float_bound)
+
+
 @_compiled
-def report_bound(host: Host, bound: int) -> None:
+def report_bound(host: Host, bound: float) -> None:
     """Claims that no feasible ranking costs less."""
-    _report_bound(_live(host, _SEARCH), min(bound, 2**62))
+    if isinstance(bound, (float, np.float32)):
+        _report_bound(_live(host, _SEARCH), _float_bound(float(bound)))
+    else:
+        _report_bound(_live(host, _SEARCH), min(bound, 2**62))
 
 
 @_compiled

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from numbers import Rational
 from types import TracebackType
 from typing import Any
 
@@ -30,8 +31,28 @@ from rankplat.limits import MAX_OPTIMA, MAX_THREADS
 Check = Callable[[Int32s, bool], int]
 
 _ENDLESS = 2**62
+_ABSOLUTE_NOISE = 1e-4
+_RELATIVE_NOISE = 1e-9
+# Larger floats have so few digits after the point that noise may well look whole.
+_SURELY_WHOLE = 2**40
 # The clock of rp_now. Every call into C lets go of the interpreter lock, which threads pay for.
 now: Callable[[], float] = partial(time.clock_gettime, time.CLOCK_MONOTONIC)
+
+
+def float_bound(bound: float) -> int:
+    """The integer cost that a bound in floating point proves, allowing for an LP solver's noise."""
+    if not abs(bound) < NO_COST:
+        return NO_COST if bound > 0 else -NO_COST
+    if bound == math.floor(bound) and abs(bound) < _SURELY_WHOLE:
+        return int(bound)
+    return math.ceil(bound - _ABSOLUTE_NOISE - _RELATIVE_NOISE * abs(bound))
+
+
+def whole_bound(bound: float) -> int:
+    """The same for any kind of number. Integers and fractions have no noise."""
+    if isinstance(bound, Rational):
+        return max(-NO_COST, min(-(-int(bound.numerator) // int(bound.denominator)), NO_COST))
+    return float_bound(float(bound))
 
 
 class Stop(enum.IntEnum):
@@ -149,8 +170,8 @@ class Search:
         lib.rp_raise_bound(self._state, max(-NO_COST, min(bound, NO_COST)))
 
     def exhausted(self) -> None:
-        """Says that every ranking below the cutoff was offered."""
-        lib.rp_exhausted(self._state)
+        """Says that every ranking below the cutoff was offered. Ignored once a limit is reached."""
+        self._call(lib.rp_report_exhausted)
 
     def rival_cost(self) -> int | None:
         """The cost of another feasible ranking, one move from the best and no dearer."""

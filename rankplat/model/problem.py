@@ -1,5 +1,6 @@
 """What a solver is asked: pair costs and constraints."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Self
@@ -11,26 +12,36 @@ from rankplat.errors import InputError
 from rankplat.kernels import Int32s, Int64s, PairCosts, Rules
 from rankplat.limits import MAX_CONSTRAINTS, MAX_TOTAL_COST
 from rankplat.model.constraint import Constraint
+from rankplat.model.forbidden import forbidding
+from rankplat.model.given_costs import (
+    GivenCosts,
+    KemenyCosts,
+    MatrixCosts,
+    by_pair,
+    cost_matrices,
+    priced,
+)
 from rankplat.model.names import item_index, item_names, row_labels
-from rankplat.model.numbers import Floats, as_floats, to_integers
+from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
+from rankplat.model.scaling import to_integers
 from rankplat.text import counted
 
-# Costs arrive as floats, in which integers from here up may have been rounded.
-_FIRST_INEXACT = 2**53
+_FLOAT_NOISE = 1e-14
 
 
 class Problem:
     """Find the ranking of least total pair cost that meets the constraints.
 
-    `ahead[i, j]` is the cost of putting i ahead of j and `tie[i, j]` that of tying them. Without
-    `tie`, ties are forbidden. Solvers work in integers: the given costs times `scale`.
+    `ahead[i, j]` is the cost of putting i ahead of j and `tie[i, j]` that of tying them. A cost
+    of inf forbids that relation, and without `tie` every tie is forbidden. Solvers work in
+    integers: the given costs times `scale`.
     """
 
     items: tuple[str, ...]
     costs: PairCosts
-    scale: int
+    scale: float
     constraints: tuple[Constraint, ...]
     rules: Rules
     #: The constraints, by index, that the rules do not fully state.
@@ -38,23 +49,37 @@ class Problem:
     #: The judges, with all their items, if the costs came from rankings.
     profile: Profile | None = None
     not_compared: tuple[str, ...] = ()
+    #: The costs as they were given, if the integers are not exactly those.
+    given: GivenCosts | None = None
+    #: Given costs above this were lowered to it.
+    ceiling = math.inf
+    #: The most by which rounding moved the integer cost of any ranking.
+    rounding_error = 0
+    #: The weight of the pairs that judges ranked, in the profile's integers.
     _ranked_pairs = 0
 
     def __init__(
         self, ahead: ArrayLike, tie: ArrayLike | None = None, items: Iterable[object] | None = None
     ) -> None:
-        stacked = _cost_matrices(ahead, tie)
+        matrices = cost_matrices(ahead, tie)
         _check_labels(ahead, tie)
-        names = item_names(
-            getattr(ahead, "columns", None) if items is None else items, len(stacked[0])
+        self.items = item_names(
+            getattr(ahead, "columns", None) if items is None else items, len(matrices[0])
         )
-        integers, scale = to_integers(stacked, MAX_TOTAL_COST // 2, "the pair costs")
+        finite = priced(matrices)
+        if not self._scale(finite):
+            self.given = MatrixCosts(finite)
+        self._constrain(forbidding(np.isinf(matrices)))
+
+    def _scale(self, matrices: Floats) -> bool:
+        """Takes these costs as integers, and returns whether that was exact."""
+        integers, self.scale, errors = to_integers(matrices, MAX_TOTAL_COST // 2, "the pair costs")
         self.tie = integers[1]
         self.tie.flags.writeable = False
-        costs = PairCosts(integers[0] - self.tie, int(np.triu(self.tie).sum()))
-        self._start(names, costs, scale)
-        if tie is None:
-            self._add([Strict()])
+        self.costs = PairCosts(integers[0] - self.tie, int(np.triu(self.tie).sum()))
+        worst = 0 if errors is None else np.triu(by_pair(np.maximum, errors)).sum()
+        self.rounding_error = math.ceil(worst)
+        return errors is None
 
     @classmethod
     def from_profile(cls, profile: Profile) -> Self:
@@ -71,25 +96,36 @@ class Problem:
         if np.count_nonzero(compared) < compared.size:
             problem.not_compared = tuple(profile.items[i] for i in np.flatnonzero(~compared))
             profile = profile.select(np.flatnonzero(compared))
-        costs = PairCosts.from_ballots(profile.ballots, weights, untied_pairs, last)
-        problem._start(profile.items, costs, scale)
+        problem.items, problem.scale = profile.items, scale
+        problem.costs = PairCosts.from_ballots(profile.ballots, weights, untied_pairs, last)
+        if (errors := profile.weight_errors) is not None:
+            lengths = np.diff(profile.ballots.starts)
+            ranked = np.full(len(profile), len(problem)) if last else lengths
+            problem.given = KemenyCosts(profile)
+            problem.rounding_error = math.ceil(errors @ (ranked * (ranked - 1)))
+        problem._constrain(())
         return problem
 
-    def _start(self, items: tuple[str, ...], costs: PairCosts, scale: int) -> None:
-        self.items, self.costs, self.scale = items, costs, scale
-        self.constraints, self.checked_in_python = (), ()
-        self.rules = Rules(len(items))
+    def rounded_anew(self, ceiling: float) -> Self:
+        """With integers made from the given pair costs, none above the ceiling."""
+        assert self.given is not None
+        problem = self.__copy__()
+        problem.ceiling = ceiling
+        problem._scale(np.minimum(self.given.matrices, ceiling))
+        # A constraint's rules may depend on the costs.
+        problem._constrain(self.constraints)
+        return problem
 
     def constrained(self, *constraints: Constraint) -> Self:
         """The same costs, shared, with these constraints added."""
         problem = self.__copy__()
-        problem._add(constraints)
+        problem._constrain((*self.constraints, *constraints))
         return problem
 
     def unconstrained(self) -> Self:
         """The same costs, shared, with no constraint at all."""
         problem = self.__copy__()
-        problem._start(self.items, self.costs, self.scale)
+        problem._constrain(())
         return problem
 
     def __copy__(self) -> Self:
@@ -97,8 +133,8 @@ class Problem:
         twin.__dict__.update(self.__dict__)
         return twin
 
-    def _add(self, added: Iterable[Constraint]) -> None:
-        self.constraints = (*self.constraints, *added)
+    def _constrain(self, constraints: Iterable[Constraint]) -> None:
+        self.constraints = tuple(constraints)
         if len(self.constraints) > MAX_CONSTRAINTS:
             raise InputError(f"a problem may have at most {MAX_CONSTRAINTS:,} constraints")
         self.rules = Rules(len(self.items))
@@ -165,35 +201,43 @@ class Problem:
         """An integer cost in the units of the input."""
         return cost if self.scale == 1 else cost / self.scale
 
-    def tau_x(self, cost: int) -> float | None:
-        """The judges' mean tau_x with a ranking of this integer cost."""
+    def cost_of(self, ranks: Int32s) -> float:
+        """The cost of a ranking by the numbers that were given."""
+        in_integers = self.unscaled(self.costs.cost(ranks))
+        if self.given is None:
+            return in_integers
+        cost = self.given.cost(ranks)
+        # The integers hold decimals exactly, and a sum of floats does not.
+        same = not self.rounding_error and math.isclose(cost, in_integers, rel_tol=_FLOAT_NOISE)
+        return in_integers if same else cost
+
+    def bound_of(self, bound: int) -> float:
+        """What a lower bound on the integer costs proves of the numbers that were given."""
+        lowered = self.unscaled(bound - self.rounding_error)
+        return lowered if self.given is None else max(lowered, self.given.least)
+
+    def tau_x(self, cost: float) -> float | None:
+        """The judges' mean tau_x with a ranking of this cost."""
         if self.profile is None:
             return None
         pairs = len(self) * (len(self) - 1) // 2
-        return (self._ranked_pairs - cost) / (self.profile.integer_total * pairs)
+        return (self._ranked_pairs - self._in_weights(cost)) / (self.profile.integer_total * pairs)
 
-    def agreement(self, cost: int) -> float | None:
+    def agreement(self, cost: float) -> float | None:
         """Like tau_x, but over the pairs that judges ranked, so that it can always reach 1."""
-        return None if self.profile is None else 1 - cost / self._ranked_pairs
+        return None if self.profile is None else 1 - self._in_weights(cost) / self._ranked_pairs
+
+    def _in_weights(self, cost: float) -> float:
+        assert self.profile is not None
+        # The scale itself may be too large for a float.
+        unit = 1 / self.profile.integer_weights[1]
+        return cost if unit == 1 else round(cost / unit)
 
     def __len__(self) -> int:
         return len(self.items)
 
     def __repr__(self) -> str:
         return f"<Problem: {', '.join([counted(len(self), 'item'), *map(str, self.constraints)])}>"
-
-
-class Strict(Constraint):
-    """No two items tie. It lives here because a Problem without tie costs needs it."""
-
-    name = "strict"
-
-    def check(self, ranking: Ranking) -> bool:
-        return len(ranking) == len(ranking.items)
-
-    def reduce(self, problem: Problem, rules: Rules) -> bool:
-        rules.bucket_count(len(problem))
-        return True
 
 
 def _check_labels(*matrices: object) -> None:
@@ -203,26 +247,3 @@ def _check_labels(*matrices: object) -> None:
     orders = {tuple(map(str, axis)) for axis in axes if axis is not None}
     if len(set(map(frozenset, orders))) < len(orders):
         raise InputError("the rows and columns of the costs must list the items in one order")
-
-
-def _cost_matrices(ahead: ArrayLike, tie: ArrayLike | None) -> Floats:
-    """Both matrices in one array, with the diagonals cleared."""
-    first = as_floats(ahead, "the ahead costs")
-    if first.ndim != 2 or first.shape[0] != first.shape[1] or len(first) < 2:
-        raise InputError(f"the ahead costs must be square, of two items or more, not {first.shape}")
-    second = np.zeros_like(first) if tie is None else as_floats(tie, "the tie costs")
-    if second.shape != first.shape:
-        raise InputError(f"the tie costs must have shape {first.shape}, not {second.shape}")
-    stacked = np.stack((first, second))
-    stacked[:, np.arange(len(first)), np.arange(len(first))] = 0
-    if not np.isfinite(stacked).all():
-        raise InputError("pair costs must be finite; forbid a relation with a constraint")
-    if np.abs(stacked).max() >= _FIRST_INEXACT:
-        raise InputError("pair costs must be below 2^53; divide them by a common factor")
-    if not np.allclose(stacked[1], stacked[1].T, rtol=1e-12, atol=0):
-        raise InputError("the tie costs must be symmetric")
-    stacked[1] = np.maximum(stacked[1], stacked[1].T)
-    if tie is None:
-        # A tie is never chosen, but pricing it at the dearer order keeps the floor tight.
-        stacked[1] = np.maximum(stacked[0], stacked[0].T)
-    return stacked

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from rankplat.errors import InputError
 from rankplat.kernels import Ballots, Int64s
 from rankplat.model.names import item_names, row_labels
-from rankplat.model.numbers import Floats, as_floats, to_integers
+from rankplat.model.numbers import Floats, as_floats
+from rankplat.model.scaling import exact_parts, to_integers
 from rankplat.text import counted
 
 Unranked = Literal["ignore", "last"]
@@ -91,8 +92,8 @@ class Profile:
         self._items, self._ballots, self._reading = items, ballots, reading
         self._unranked: Unranked = unranked
         self._weights = _checked_weights(weights, len(ballots))
-        self._integer_weights = to_integers(self._weights, ballots.weight_room(), "the weights")
-        self._integer_total = int(self._integer_weights[0].sum())
+        self._scaled = to_integers(self._weights, ballots.weight_room(), "the weights")
+        self._integer_total = int(self._scaled.integers.sum())
 
     def with_weights(self, weights: ArrayLike) -> Self:
         """The same rankings, weighted anew. This copies none of them, so resampling is cheap."""
@@ -173,9 +174,14 @@ class Profile:
         return matrix
 
     @property
-    def integer_weights(self) -> tuple[Int64s, int]:
+    def integer_weights(self) -> tuple[Int64s, float]:
         """The weights times a scale that makes them whole, and that scale."""
-        return self._integer_weights
+        return self._scaled.integers, self._scaled.scale
+
+    @property
+    def weight_errors(self) -> Floats | None:
+        """How far rounding moved each integer weight, or None if it moved none."""
+        return self._scaled.errors
 
     @property
     def integer_total(self) -> int:
@@ -186,6 +192,16 @@ class Profile:
         """Sums each judge's integer weight times the score of how i stands to j."""
         weights, _ = self.integer_weights
         return self._ballots.pair_matrix(weights, (ahead, tied, behind), self._unranked == "last")
+
+    def weighted_pairs(self, ahead: int, tied: int, behind: int) -> Floats:
+        """Like `pair_matrix`, with the weights as they were given."""
+        ballots, scores = self._ballots, (ahead, tied, behind)
+        total = np.zeros((len(self._items),) * 2)
+        for part, exponent in exact_parts(self._weights, ballots.weight_room()):
+            total += np.ldexp(
+                ballots.pair_matrix(part, scores, self._unranked == "last"), -exponent
+            )
+        return total
 
     def __len__(self) -> int:
         """The number of rankings, whatever their weights."""

@@ -35,6 +35,10 @@ class Result:
     problem: Problem
     solver: str
     status: Status
+    #: The solver whose bound made the status final, or "rankplat" if none was needed.
+    proved_by: str | None
+    #: Whether that solver is not built in, so that the proof is only its word.
+    claimed: bool
     ranking: Ranking | None
     cost: float | None
     lower_bound: float | None
@@ -48,6 +52,8 @@ class Result:
     optima_capped: bool
     #: If infeasible: constraints that cannot hold together.
     conflict: tuple[str, ...] = ()
+    #: Whether the search was complete, and only the rounding of the costs leaves a gap.
+    rounding_gap: bool
     stopped_by: StoppedBy | None
     seconds: float
     nodes: int
@@ -124,5 +130,5 @@ class Result:
 
 _PLAIN_FIELDS = (
     *("status", "cost", "lower_bound", "gap", "tau_x", "agreement", "buckets", "unique"),
-    *("not_compared", "stopped_by", "seconds", "nodes", "work"),
+    *("proved_by", "not_compared", "stopped_by", "seconds", "nodes", "work"),
 )

@@ -66,7 +66,11 @@ def headline(result: Result) -> str:
     seconds = result.seconds
     duration = f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.1f} s"
     summary = ", ".join(facts) or "no ranking meets the constraints"
-    return printable(f"{result.status}: {summary} ({result.solver}, {duration})")
+    return printable(f"{status_words(result)}: {summary} ({result.solver}, {duration})")
+
+
+def status_words(result: Result) -> str:
+    return f"{result.status}, as claimed by {result.proved_by}" if result.claimed else result.status
 
 
 def number(cost: float | None) -> str:
@@ -96,6 +100,8 @@ def _remarks(result: Result) -> list[str]:
         remarks.append(f"{counted(len(result.optima), 'optimum', 'optima')}{more}.")
     elif result.unique is False:
         remarks.append("This optimum is not unique; --all (all_optima=True) lists the others.")
+    if result.rounding_gap:
+        remarks.append("The costs need more digits than the search has, which leaves this gap.")
     if result.stopped_by is not None:
         remarks.append(_STOPPED[result.stopped_by])
     return remarks

@@ -90,7 +90,7 @@ class Tree:
     solver: str
     items: tuple[str, ...]
     costs: PairCosts
-    scale: int
+    scale: float
     rules: Rules
     constraints: tuple[str, ...]
     #: Names that the solver gave to its other cuts. Their indices follow the constraints'.

@@ -10,7 +10,8 @@ from rankplat.errors import InputError
 from rankplat.host.access import constraint
 from rankplat.limits import MAX_THREADS
 from rankplat.model.constraint import Constraint
-from rankplat.model.problem import Problem, Strict
+from rankplat.model.forbidden import Strict
+from rankplat.model.problem import Problem
 from rankplat.model.profile import Profile
 
 Data = Problem | Profile | ArrayLike

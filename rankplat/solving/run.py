@@ -14,13 +14,14 @@ from rankplat.errors import InputError, PluginError
 from rankplat.host.context import Context
 from rankplat.host.registry import registry
 from rankplat.host.specs import Options, SolverSpec
-from rankplat.kernels import Search, Stop
+from rankplat.kernels import NO_COST, Search, Stop
 from rankplat.kernels.search import now
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
 from rankplat.model.result import Result
 from rankplat.progress import ProgressLine
 from rankplat.solving.inputs import BucketCount, Data, as_problem, usable_threads, whole_number
+from rankplat.solving.precision import sharpened
 from rankplat.solving.presolve import contradiction
 from rankplat.solving.verdict import checked_result
 
@@ -69,7 +70,7 @@ def solve(
     """
     node_cap = None if trace is False else _node_cap(trace)
     started = now()
-    problem = as_problem(data, buckets, strict, constraints)
+    problem = sharpened(as_problem(data, buckets, strict, constraints))
     spec = capable_solver(solver, problem, all_optima, node_cap is not None)
     settled = spec.settle(options)
     if work_limit is not None:
@@ -106,13 +107,15 @@ def _run(
 ) -> Result:
     problem, search = context.problem, context.search
     if contradiction(problem.rules) is not None:
+        search.raise_bound(NO_COST)
         search.exhausted()
         return checked_result(context, spec)
     with ProgressLine(progress) as line:
         search.on_poll = partial(_show, line, problem, weakref.proxy(search), seconds)
         try:
             if prepare is not None:
-                prepare(context)
+                with context.speaking_for(spec):
+                    prepare(context)
             context.start(spec, settled)
         except KeyboardInterrupt:
             search.stop = Stop.INTERRUPT
@@ -152,5 +155,5 @@ def _seconds_allowed(time_limit: object, spec: SolverSpec, work_limit: int | Non
 def _show(line: ProgressLine, problem: Problem, search: Search, seconds: float) -> None:
     cost = search.best_cost
     best = "no ranking yet" if cost is None else f"cost {problem.unscaled(cost):.12g}"
-    text = f"{best}, lower bound {problem.unscaled(search.bound):.12g}; Ctrl-C keeps the best"
+    text = f"{best}, lower bound {problem.bound_of(search.bound):.12g}; Ctrl-C keeps the best"
     line.update(text, search.seconds, None if math.isinf(seconds) else seconds)

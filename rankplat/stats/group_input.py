@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int64s
-from rankplat.model.numbers import to_integers
 from rankplat.model.profile import Profile
+from rankplat.model.scaling import to_integers
 from rankplat.solving import as_profile
 from rankplat.stats.panel import as_panel, judges_of
 from rankplat.text import suggest
@@ -22,7 +22,7 @@ class GroupPanel(NamedTuple):
     #: Groups x kinds of judge: how many there are, and what one would weigh there, times `scale`.
     counts: Int64s
     weights: Int64s
-    scale: int
+    scale: float
 
 
 def as_groups(data: Any, by: Iterable[object] | str | None) -> dict[str, Profile]:
@@ -55,7 +55,7 @@ def group_panel(named: dict[str, Profile], importance: bool) -> GroupPanel:
     pooled, counts, carried = as_panel(profiles, judges)
     weights = np.outer(np.concatenate(levels) if stays else np.ones(len(named)), carried)
     room = pooled.ballots.weight_room() // int(counts.sum(axis=0).max())
-    integers, scale = to_integers(weights, room, "the weights")
+    integers, scale, _ = to_integers(weights, room, "the weights")
     panel = GroupPanel(pooled.with_weights((counts * weights).sum(axis=0)), counts, integers, scale)
     _check_overlap(list(named), panel)
     return panel

@@ -48,6 +48,8 @@ class JudgeDistances(Report):
     @property
     def total(self) -> float:
         """The weighted sum of the distances: the cost of `ranking`."""
+        if self.profile.weight_errors is not None:
+            return float(self.profile.weights @ self.distances)
         weights, scale = self.profile.integer_weights
         total = int(weights @ self.distances)
         return total if scale == 1 else total / scale

@@ -39,9 +39,10 @@ def score_matrix(ranking: RankingLike) -> Int64s:
 def combined_input_matrix(rankings: RankingLike) -> NDArray[Any]:
     """The weighted sum of the judges' score matrices."""
     profile = as_rankings(rankings).profile
-    matrix, scale = profile.pair_matrix(1, 1, -1), profile.integer_weights[1]
+    whole = profile.integer_weights[1] == 1 and profile.weight_errors is None
+    matrix = profile.pair_matrix(1, 1, -1) if whole else profile.weighted_pairs(1, 1, -1)
     np.fill_diagonal(matrix, 0)
-    return matrix if scale == 1 else matrix / float(scale)
+    return matrix
 
 
 def distances_to(profile: Profile, ranks: Int32s) -> Int64s:

@@ -61,7 +61,7 @@ class Sweep(Report):
     def gains(self) -> list[float | None]:
         """What each count saves over one bucket, as a share of what the best count saves."""
         problem = self.results[0].problem
-        one_bucket = problem.unscaled(problem.costs.cost(np.ones(len(problem), np.int32)))
+        one_bucket = problem.cost_of(np.ones(len(problem), np.int32))
         saved = [None if each.cost is None else one_bucket - each.cost for each in self.results]
         most = max(each or 0 for each in saved)
         return [None if each is None or most <= 0 else each / most for each in saved]
@@ -195,11 +195,17 @@ def _recut(result: Result, count: int) -> Iterator[Int32s]:
 def _integer_bound(result: Result) -> int:
     if result.lower_bound is None:
         return NO_COST
+    if result.problem.given is not None:  # each solve may round the costs in its own way
+        return -NO_COST
     if result.status == "optimal" and result.ranking is not None:
         return result.problem.costs.cost(result.ranking.ranks)
-    # Rounded down, since undoing the scale passes through a float.
-    scaled = result.lower_bound * result.problem.scale
-    return math.floor(scaled - abs(scaled) * 1e-15) if isinstance(scaled, float) else scaled
+    if isinstance(result.lower_bound, int):
+        return result.lower_bound
+    from fractions import Fraction
+
+    # Rounded down, since undoing the scale passed through a float.
+    below = math.nextafter(result.lower_bound, -math.inf)
+    return math.floor(Fraction(below) * Fraction(result.problem.scale))
 
 
 def _counts(buckets: int | str | Iterable[object], problem: Problem) -> list[int]:

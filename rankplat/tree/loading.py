@@ -116,7 +116,7 @@ def _tree(header: dict[str, Any], lead: NDArray[Any], arrays: dict[str, NDArray[
         solver=_texts([header["solver"]])[0],
         items=item_names(_texts(header["items"]), len(costs)),
         costs=costs,
-        scale=_whole(header["scale"], 1, math.inf),
+        scale=_scale(header["scale"]),
         rules=_rules(header["rules"], len(costs)),
         constraints=constraints,
         own_rules=_texts(header["own_rules"]),
@@ -185,6 +185,10 @@ def _require(holds: object, fault: str) -> None:
 def _whole(value: Any, least: float = -NO_COST, most: float = NO_COST) -> int:
     _require(type(value) is int and least <= value <= most, f"{value!r} is out of place")
     return int(value)
+
+
+def _scale(value: Any) -> float:
+    return value if type(value) is float and 0 < value < 1 else _whole(value, 1, math.inf)
 
 
 def _seconds(value: Any) -> float:

@@ -47,7 +47,7 @@ def overstates_its_bound(problem, options, context):
 
 def claims_a_proof_when_stopped(problem, options, context):
     context.run("bb")
-    context.report_exhausted()
+    context.report_bound(context.cutoff)
 
 
 def gives_up(problem, options, context):

@@ -120,6 +120,7 @@ def test_a_solver_in_numba():
         items = len(host.lead)
         stack = [(np.zeros(items, np.int32), 0)]
         jit.report_bound(host, host.floor)
+        jit.report_bound(host, host.floor + 1e-7)
         while stack:
             ranks, item = stack.pop()
             if jit.should_stop(host, 1000):

@@ -65,7 +65,7 @@ OBVIOUS = {
     "behind the last": [c("pin", 1, -1), c("before", 1, 2)],
     "pin past the end": [c("buckets", 5), c("pin", 1, 6)],
     "tie too large": [c("max-size", 3), *chain(1, 4, "tied")],
-    "strict and tied": [rp.model.problem.Strict(), c("tied", 1, 2)],
+    "strict and tied": [rp.model.forbidden.Strict(), c("tied", 1, 2)],
     "pins too many": [c("max-size", 2), *(c("pin", item, 7) for item in (1, 2, 3))],
     "sizes too small": [c("sizes", [2, 198, 200]), c("min-size", 3)],
     "rest too large": [c("best", 30), c("max-size", 300)],

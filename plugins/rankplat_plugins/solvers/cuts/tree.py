@@ -86,6 +86,8 @@ class _Tree:
             if not closed:
                 self._branch()
             elif not self._backtrack():
+                while search.spend():  # the claim counts only within a turn
+                    yield
                 search.exhausted()
                 return
             yield
