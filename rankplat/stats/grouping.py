@@ -17,7 +17,8 @@ from rankplat.model.result import Result, Status
 from rankplat.solving import BucketCount, as_problem
 from rankplat.solving.inputs import whole_number
 from rankplat.stats.batch import Batch, Settings
-from rankplat.stats.group_input import GroupData, GroupPanel, as_groups, group_panel
+from rankplat.stats.group_input import GroupPanel, group_panel
+from rankplat.stats.group_labels import GroupData, as_groups
 from rankplat.stats.measures import pairs_of
 from rankplat.stats.panel import Urn
 from rankplat.stats.rankings import ranking_of

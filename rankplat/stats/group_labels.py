@@ -1,0 +1,74 @@
+"""Named groups of judges, from several profiles or from a label for each judge."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rankplat.errors import InputError
+from rankplat.model.profile import Profile
+from rankplat.solving import as_profile
+from rankplat.text import suggest
+
+GroupData = Mapping[Any, Profile | ArrayLike] | Sequence[Profile | ArrayLike] | Profile | ArrayLike
+
+
+def as_groups(data: Any, by: Iterable[object] | str | None) -> dict[str, Profile]:
+    if by is not None:
+        named = _split(data, by)
+    elif isinstance(data, Mapping | list | tuple):
+        given = data if isinstance(data, Mapping) else dict(enumerate(data, 1))
+        named = {str(name): as_profile(each) for name, each in given.items()}
+        if len(named) < len(given):
+            raise InputError("two groups have the same name")
+        _check_widths([each for each in given.values() if not _has_names(each)], named)
+    else:
+        raise InputError("give a list or dict with each group's rankings, or labels in by=")
+    if len(named) < 2:
+        raise InputError(f"the test needs two groups or more, not {len(named)}")
+    return named
+
+
+def _has_names(rankings: object) -> bool:
+    return isinstance(rankings, Profile) or hasattr(rankings, "columns")
+
+
+def _check_widths(unnamed: list[Any], named: dict[str, Profile]) -> None:
+    if unnamed and len({len(profile.items) for profile in named.values()}) > 1:
+        raise InputError("groups without item names must have the same number of items")
+
+
+def _split(data: Any, by: Any) -> dict[str, Profile]:
+    if isinstance(by, str):
+        columns = list(getattr(data, "columns", ()))
+        if by not in columns:
+            raise InputError(f"by= names no column of the data; {suggest(by, map(str, columns))}")
+        data, by = data.drop(columns=by), data[by]
+    profile = as_profile(data)
+    labels = list(by) if isinstance(by, Iterable) else [by]
+    if len(labels) != len(profile):
+        raise InputError(f"there are {len(labels):,} labels for {len(profile):,} rankings")
+    rows: dict[str, list[int]] = {}
+    for row, label in enumerate(labels):
+        if label is None or str(label) in ("", "nan", "<NA>", "NaT"):
+            raise InputError(f"judge {row + 1} has no group label")
+        rows.setdefault(str(label), []).append(row)
+    return {label: _only(profile, each, label) for label, each in rows.items()}
+
+
+def _only(profile: Profile, rows: list[int], label: str) -> Profile:
+    from rankplat.readers.votes import gathered
+
+    if not profile.weights[rows].any():
+        raise InputError(f"every judge of {label} has weight 0")
+    ballots = profile.ballots
+    starts, kept = gathered(ballots.starts, np.array(rows))
+    return Profile.from_ballots(
+        profile.items,
+        starts,
+        ballots.entries[kept],
+        ballots.levels[kept],
+        profile.weights[rows],
+        unranked=profile.unranked,
+    )
