@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from rankplat import InputError
-from rankplat.files import check_output, whole_file, write_whole
+from rankplat.files import check_output, protect, whole_file, write_whole
 
 
 @pytest.fixture
@@ -35,8 +35,9 @@ def test_a_replaced_file_stays_private(old):
 @pytest.mark.parametrize("link", [os.symlink, os.link])
 def test_an_input_is_protected_under_any_name(old, link):
     link(old, other := old.with_name("other.txt"))
+    protect(old)
     with pytest.raises(InputError, match="is an input"):
-        write_whole(other, "new", ["-", "example:triage", old])
+        write_whole(other, "new")
     assert old.read_text() == "old"
 
 

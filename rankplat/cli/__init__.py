@@ -12,7 +12,9 @@ from typing import Any, NoReturn
 import rankplat
 from rankplat.cli.constraining import parse_with_constraints
 from rankplat.cli.output import note
+from rankplat.cli.writing import output_files
 from rankplat.errors import InputError, PluginError, RankplatError
+from rankplat.files import reserving
 from rankplat.host.registry import registry
 
 _COMMANDS = {
@@ -118,7 +120,9 @@ def _dispatch(words: list[str]) -> int:
     )
     parser.set_defaults(words=words)
     command.configure(parser)
-    status: int = command.run(parse_with_constraints(parser, words))
+    arguments = parse_with_constraints(parser, words)
+    with reserving(output_files(arguments)):
+        status: int = command.run(arguments)
     return status
 
 

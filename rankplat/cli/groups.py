@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(GroupTest, _study, arguments, arguments.files)
+    return reporting.run_study(GroupTest, _study, arguments)
 
 
 def _study(arguments: argparse.Namespace) -> GroupTest:

@@ -16,9 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(
-        JudgeDistances, _study, arguments, [arguments.file, arguments.against or ""]
-    )
+    return reporting.run_study(JudgeDistances, _study, arguments)
 
 
 def _study(arguments: argparse.Namespace) -> JudgeDistances:

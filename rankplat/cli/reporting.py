@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from rankplat.cli.constraining import add_constraint_flags, constraints_of
 from rankplat.cli.output import note, print_json
 from rankplat.cli.reading import add_reading_flags
 from rankplat.cli.searching import add_search_flags, search_settings
-from rankplat.cli.writing import add_output_flags, check_outputs
+from rankplat.cli.writing import add_output_flags, check_renderers
 from rankplat.errors import InputError
 from rankplat.host.access import render
 from rankplat.model.profile import Profile
@@ -82,17 +82,12 @@ def _reference_file(arguments: argparse.Namespace) -> Profile:
 
 
 def run_study(
-    kind: type[Report],
-    study: Callable[[argparse.Namespace], Report],
-    arguments: argparse.Namespace,
-    files: Sequence[str],
+    kind: type[Report], study: Callable[[argparse.Namespace], Report], arguments: argparse.Namespace
 ) -> int:
-    """Refuses an output that cannot be written before the work starts, and not after it."""
-    inputs = [*files, *arguments.plugin]
-    check_outputs(kind.view_kind, arguments, inputs)
+    check_renderers(kind.view_kind, arguments)
     try:
         report = study(arguments)
-        _show(report, arguments, inputs)
+        _show(report, arguments)
     except NoConsensusError as error:
         note(f"rankplat: {error}")
         if arguments.json and error.result is not None:
@@ -101,10 +96,10 @@ def run_study(
     return 0 if report.answered else 1
 
 
-def _show(report: Report, arguments: argparse.Namespace, inputs: Sequence[str]) -> None:
+def _show(report: Report, arguments: argparse.Namespace) -> None:
     try:
         for path in arguments.output:
-            render(report, path, renderer=arguments.render, inputs=inputs)
+            render(report, path, renderer=arguments.render)
     finally:
         # A file that fails must not cost the answer.
         if arguments.json:

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(Score, _study, arguments, [arguments.file, arguments.against])
+    return reporting.run_study(Score, _study, arguments)
 
 
 def _study(arguments: argparse.Namespace) -> Score:

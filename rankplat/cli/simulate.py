@@ -7,8 +7,8 @@ from typing import Any
 
 from rankplat import readers, simulate
 from rankplat.cli.output import note, print_json
+from rankplat.cli.writing import OutputFile
 from rankplat.errors import InputError
-from rankplat.files import check_output
 from rankplat.text import counted
 
 _SETTINGS: dict[str, tuple[Any, str, str]] = {
@@ -31,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--out",
+        type=OutputFile,
         metavar="FILE",
         help="a .csv or PrefLib file; default: CSV on standard output",
     )
@@ -40,9 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.out is not None:
-        check_output(arguments.out)
-    elif arguments.json:
+    if arguments.out is None and arguments.json:
         raise InputError("--json prints the center, so the rankings need -o FILE")
     given = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
     profile = simulate.generate(arguments.model, **given)

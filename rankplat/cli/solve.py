@@ -1,16 +1,14 @@
 """rankplat solve"""
 
 import argparse
-from pathlib import Path
 
 import rankplat
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
 from rankplat.cli.output import note, print_json
 from rankplat.cli.reading import add_reading_flags, read_profile
 from rankplat.cli.searching import add_search_flags, search_settings
-from rankplat.cli.writing import add_output_flags, check_outputs, file_format
+from rankplat.cli.writing import OutputFile, add_output_flags, check_renderers, file_format
 from rankplat.errors import InputError
-from rankplat.files import check_output
 from rankplat.limits import MAX_OPTIMA
 from rankplat.model.result import Result
 from rankplat.solving import solve
@@ -26,7 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--all", action="store_true", help=f"list every optimum, up to {MAX_OPTIMA:,}"
     )
     add_output_flags(parser, "the ranking (.csv, PrefLib) or a figure (.svg .png .pdf)")
-    parser.add_argument("--trace", metavar="FILE", help="save the search tree for `rankplat tree`")
+    parser.add_argument(
+        "--trace", type=OutputFile, metavar="FILE", help="save the search tree for `rankplat tree`"
+    )
     parser.add_argument(
         "--trace-nodes",
         type=int,
@@ -40,15 +40,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     constraints, settings = constraints_of(arguments), search_settings(arguments)
-    inputs = [arguments.file, *arguments.plugin]
-    _check_outputs(arguments, inputs)
+    check_renderers(Result.view_kind, arguments, _data_formats(arguments))
     if arguments.trace is not None:
         settings["trace"] = True if arguments.trace_nodes is None else arguments.trace_nodes
+    elif arguments.trace_nodes is not None:
+        raise InputError("--trace-nodes needs --trace FILE")
     profile = read_profile(arguments.file, arguments)
     try:
         result = solve(profile, constraints=constraints, all_optima=arguments.all, **settings)
     except TracedError as error:
-        error.tree.save(arguments.trace, inputs)
+        error.tree.save(arguments.trace)
         note(f"wrote the search tree so far to {arguments.trace}")
         raise
     if arguments.json:
@@ -56,32 +57,22 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(result)
     if result.tree is not None:
-        result.tree.save(arguments.trace, inputs)
+        result.tree.save(arguments.trace)
         rest = f" and totals for {result.tree.not_stored:,} more" if result.tree.not_stored else ""
         note(f"wrote {counted(len(result.tree), 'node')}{rest} to {arguments.trace}")
     for path in arguments.output:
-        _write(result, path, arguments, inputs)
+        _write(result, path, arguments)
     return 1 if result.ranking is None else 0
-
-
-def _check_outputs(arguments: argparse.Namespace, inputs: list[str]) -> None:
-    if (trace := arguments.trace) is not None:
-        check_output(trace, inputs)
-        if any(Path(trace).resolve() == Path(path).resolve() for path in arguments.output):
-            raise InputError(f"{trace}: --trace and -o need different files")
-    elif arguments.trace_nodes is not None:
-        raise InputError("--trace-nodes needs --trace FILE")
-    check_outputs(Result.view_kind, arguments, inputs, _data_formats(arguments))
 
 
 def _data_formats(arguments: argparse.Namespace) -> tuple[str, ...]:
     return () if arguments.render else _DATA_FORMATS
 
 
-def _write(result: Result, path: str, arguments: argparse.Namespace, inputs: list[str]) -> None:
+def _write(result: Result, path: str, arguments: argparse.Namespace) -> None:
     if result.ranking is None:
         note(f"there is no ranking, so {path} was not written")
     elif file_format(path) in _data_formats(arguments):
-        rankplat.write(result, path, inputs=inputs)
+        rankplat.write(result, path)
     else:
-        rankplat.render(result, path, renderer=arguments.render, inputs=inputs)
+        rankplat.render(result, path, renderer=arguments.render)

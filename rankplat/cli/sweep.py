@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(Sweep, _study, arguments, [arguments.file])
+    return reporting.run_study(Sweep, _study, arguments)
 
 
 def _study(arguments: argparse.Namespace) -> Sweep:

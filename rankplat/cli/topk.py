@@ -3,14 +3,14 @@
 import argparse
 import os
 import sys
-from pathlib import Path
+from functools import partial
 
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
 from rankplat.cli.output import note, print_json
 from rankplat.cli.reading import add_list_flags, read_lists
 from rankplat.cli.searching import add_search_flags, search_settings
+from rankplat.cli.writing import OutputFile, file_format
 from rankplat.errors import InputError
-from rankplat.files import check_output
 from rankplat.host.access import render
 from rankplat.host.registry import registry
 from rankplat.solving.inputs import whole_number
@@ -59,12 +59,15 @@ def _add_consensus_flags(group: argparse._ArgumentGroup) -> None:
 def _add_output_flags(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
     add("--render", metavar="NAME", help="draw the map with terminal, figure, html or a plugin")
-    add("-o", "--output", metavar="FILE", help="write the map: .html, .svg, .png, .pdf or .txt")
+    add_file = partial(add, type=OutputFile)
+    add_file(
+        "-o", "--output", metavar="FILE", help="write the map: .html, .svg, .png, .pdf or .txt"
+    )
     add("--map-groups", type=int, metavar="N", help="draw only the first N groups of the map")
     add("--map-rows", type=int, metavar="N", help="draw only its first N rows")
-    add("--delta-plot", metavar="FILE", help="write the Delta-plot: .svg, .png or .pdf")
-    add("--summary", metavar="FILE.csv", help="write each top object's positions and rank sum")
-    add("--overlap", metavar="FILE.csv", help="write which objects are in which top lists")
+    add_file("--delta-plot", metavar="FILE", help="write the Delta-plot: .svg, .png or .pdf")
+    add_file("--summary", metavar="FILE.csv", help="write each top object's positions and rank sum")
+    add_file("--overlap", metavar="FILE.csv", help="write which objects are in which top lists")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -95,25 +98,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
-    named = arguments.output, arguments.delta_plot, arguments.summary, arguments.overlap
-    paths = [path for path in named if path is not None]
-    for path in paths:
-        check_output(path, arguments.files)
-    if len(set(map(os.path.realpath, paths))) < len(paths):
-        raise InputError("two outputs are the same file")
-    if arguments.output and _format(arguments.output) == "csv" and not arguments.render:
+    if arguments.output and file_format(arguments.output) == "csv" and not arguments.render:
         raise InputError("-o writes the map; for a table, use --summary or --overlap")
     if arguments.delta_plot is not None:
-        registry.renderer(DeltaPlot.view_kind, None, _format(arguments.delta_plot) or "svg")
+        registry.renderer(DeltaPlot.view_kind, None, file_format(arguments.delta_plot) or "svg")
     for flag in "map_groups", "map_rows":
         if getattr(arguments, flag) is not None:
             whole_number(getattr(arguments, flag), f"--{flag.replace('_', '-')}", 1)
     if _pipes_a_drawing(arguments) and (arguments.json or sys.stdout.isatty()):
         raise InputError(f"--render {arguments.render} needs a file; add -o FILE")
-
-
-def _format(path: str) -> str:
-    return Path(path).suffix[1:].lower()
 
 
 def _pipes_a_drawing(arguments: argparse.Namespace) -> bool:
@@ -136,7 +129,9 @@ def _write_files(result: TopK, arguments: argparse.Namespace) -> None:
         note(f"wrote {arguments.output}")
     if arguments.delta_plot is not None:
         render(
-            result.delta_plot, arguments.delta_plot, format=_format(arguments.delta_plot) or "svg"
+            result.delta_plot,
+            arguments.delta_plot,
+            format=file_format(arguments.delta_plot) or "svg",
         )
         note(f"wrote {arguments.delta_plot}")
     for path, table in (arguments.summary, "summary"), (arguments.overlap, "overlap"):

@@ -5,8 +5,8 @@ import os
 import sys
 
 from rankplat.cli.output import note, print_json
+from rankplat.cli.writing import OutputFile
 from rankplat.errors import InputError
-from rankplat.files import check_output
 from rankplat.host.access import render
 from rankplat.tree import (
     Comparison,
@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
+        type=OutputFile,
         metavar="FILE",
         help=".html, .svg, .dot, .graphml or .txt; for a comparison .png, .svg, .pdf or .txt",
     )
@@ -40,17 +41,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    given = arguments.trace, arguments.other, arguments.explain, *arguments.plugin
-    inputs = [path for path in given if path and os.path.exists(path)]
-    if arguments.output is not None:
-        check_output(arguments.output, inputs)
-    elif arguments.render is None and arguments.depth is not None:
+    if arguments.output is None and arguments.render is None and arguments.depth is not None:
         raise InputError("--depth limits a drawing; give -o FILE or --render NAME")
-    elif arguments.render is not None and arguments.json:
+    if arguments.output is None and arguments.render is not None and arguments.json:
         raise InputError("--render and --json both print; give -o FILE for the drawing")
     view, report = _inspected(arguments) if arguments.other is None else _compared(arguments)
     if arguments.output is not None:
-        render(view, arguments.output, renderer=arguments.render, inputs=inputs)
+        render(view, arguments.output, renderer=arguments.render)
         note(f"wrote {arguments.output}")
     elif arguments.render is not None:
         content = render(view, renderer=arguments.render)

@@ -1,12 +1,20 @@
-"""The flags -o and --render, for the commands that answer with a consensus or a statistic."""
+"""The flags that name files to write, and --render."""
 
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
 from rankplat.errors import InputError
-from rankplat.files import check_output
 from rankplat.host.registry import registry
+
+
+class OutputFile(str):
+    """The `type` of every flag that names a file to write, to have it checked before the work."""
+
+
+def output_files(arguments: argparse.Namespace) -> list[OutputFile]:
+    values = (value if isinstance(value, list) else [value] for value in vars(arguments).values())
+    return [path for paths in values for path in paths if isinstance(path, OutputFile)]
 
 
 def add_output_flags(parser: argparse.ArgumentParser, what: str) -> None:
@@ -14,6 +22,7 @@ def add_output_flags(parser: argparse.ArgumentParser, what: str) -> None:
         "-o",
         "--output",
         action="append",
+        type=OutputFile,
         default=[],
         metavar="FILE",
         help=f"write {what}; may be repeated",
@@ -25,14 +34,13 @@ def file_format(path: str) -> str:
     return Path(path).suffix[1:].lower()
 
 
-def check_outputs(
-    view: str, arguments: argparse.Namespace, inputs: Sequence[str], own_formats: Sequence[str] = ()
+def check_renderers(
+    view: str, arguments: argparse.Namespace, own_formats: Sequence[str] = ()
 ) -> None:
     """Run before the work starts. The command writes `own_formats` without a renderer."""
     if arguments.render and not arguments.output:
         raise InputError("--render needs a file to write; add -o FILE")
     for path in arguments.output:
-        check_output(path, inputs)
         if (suffix := file_format(path)) in own_formats:
             continue
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from rankplat.errors import InputError
-from rankplat.files import PathLike
+from rankplat.files import PathLike, protect
 
 Row = dict[str, Any]
 
@@ -29,6 +29,7 @@ def load_runs(folder: PathLike) -> list[Row]:
     """The latest row of each run in a comparison's folder, as records for `pandas.DataFrame`."""
     path = Path(folder, NAME) if os.path.isdir(folder) else Path(folder)
     try:
+        protect(path)
         rows, _ = _parse(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

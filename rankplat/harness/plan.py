@@ -40,7 +40,6 @@ class Instance:
     #: Instances of one group are averaged in one column of the table with this title.
     group: str | None = None
     table: str | None = None
-    path: PathLike | None = None
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,7 @@ def _instance(name: str, given: Any, reading: Mapping[str, Any]) -> Instance:
     if _is_path(data):
         from rankplat.readers import read
 
-        return replace(instance, data=read(data, **reading), path=data)
+        return replace(instance, data=read(data, **reading))
     return instance if isinstance(data, Problem) else replace(instance, data=as_profile(data))
 
 

@@ -80,6 +80,7 @@ def compare(
     reading: Mapping[str, Any] | None = None,
     report: bool = True,
     progress: bool = True,
+    overwrite: bool = False,
 ) -> Comparison:
     """Runs every solver on every instance, bucket count and set of constraints, `seeds` times.
 
@@ -88,6 +89,7 @@ def compare(
     folder, and a second call runs only what is missing or changed; `retry` adds what failed.
     `time_limit` is 10 s unless a limit is given. A run is killed `grace` seconds after it.
     `memory_limit` is in GB for each worker. `reading` holds keywords for `rankplat.read`.
+    `overwrite` lets the report replace a file that was read, or that no comparison wrote.
     """
     given = {"buckets": buckets, "solvers": solvers, "constraints": constraints, "seeds": seeds}
     given |= {"time_limit": time_limit, "work_limit": work_limit, "threads": threads}
@@ -100,11 +102,10 @@ def compare(
     width = width if workers is None else min(whole_number(workers, "workers", 1), MAX_THREADS)
     runs, notes = _plan(settings, budget)
     parcels = _solver_parcels(runs)
-    inputs = [each.path for each in settings["instances"] if each.path is not None]
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         if folder.is_dir():
-            _check_folder(folder, inputs)
+            _check_folder(folder, overwrite)
         log = stack.enter_context(Log(folder))
         logged = {identity(row): row for row in log.rows}
         due = [run for run in runs if _is_due(run, logged, parcels, retry)]
@@ -120,16 +121,18 @@ def compare(
         heading = str(settings.get("title", "Solver comparison"))
         comparison = Comparison(rows, heading, notes, _readings(settings["instances"]), len(due))
         for name, renderer in _REPORTS.items() if report and out is not None else ():
-            render(comparison, folder / name, renderer=renderer)
+            render(comparison, folder / name, renderer=renderer, overwrite=overwrite)
     return comparison
 
 
-def _check_folder(folder: Path, inputs: list[PathLike]) -> None:
+def _check_folder(folder: Path, overwrite: bool) -> None:
     """Users name only the folder, so a file of their own in it must not be written over."""
-    for name in NAME, *_REPORTS:
-        check_output(folder / name, inputs)
+    # The log is only added to, and `Log` refuses a file that is not one.
+    check_output(folder / NAME, overwrite=True)
+    for name in _REPORTS:
+        check_output(folder / name, overwrite=overwrite)
     found = [name for name in _REPORTS if (folder / name).exists()]
-    if 0 < len(found) < len(_REPORTS) and not (folder / NAME).exists():
+    if not overwrite and 0 < len(found) < len(_REPORTS) and not (folder / NAME).exists():
         raise InputError(f"{folder / found[0]}: would be written over; name another folder")
 
 

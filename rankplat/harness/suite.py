@@ -10,7 +10,7 @@ from typing import Any
 
 from rankplat import readers, simulate
 from rankplat.errors import InputError
-from rankplat.files import PathLike
+from rankplat.files import PathLike, protect
 from rankplat.harness.identity import digest
 from rankplat.harness.plan import Instance, Solver, file_names
 from rankplat.host.access import constraint
@@ -37,6 +37,7 @@ def read_suite(source: PathLike, reading: dict[str, Any]) -> dict[str, Any]:
     """Paths in a suite are relative to its own folder."""
     path = _location(str(source))
     try:
+        protect(path)
         suite = tomllib.loads(path.read_text("utf-8-sig"))
         _check_keys(suite, (*_SETTINGS, *_CHOICES, "plugins", "instances"), "a suite")
         for plugin in _list_of(str, suite.get("plugins", []), "plugins"):
@@ -95,9 +96,7 @@ def _instances(
         options = _table(entry.get("read", {}), "read")
         _check_keys(options, list(inspect.signature(readers.read).parameters)[1:], "read")
         return [
-            Instance(
-                label, readers.read(file, **reading | options), group=name, path=file, **shared
-            )
+            Instance(label, readers.read(file, **reading | options), group=name, **shared)
             for file, label in files.items()
         ]
     settings = dict(_table(entry["simulate"], "simulate"))

@@ -2,7 +2,6 @@
 
 import inspect
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +42,12 @@ def render(
     *,
     renderer: str | None = None,
     format: str | None = None,
-    inputs: Iterable[PathLike] = (),
+    overwrite: bool = False,
 ) -> str | bytes:
     """Draws a result, a map or a tree, and writes it to `path` if there is one.
 
     The format comes from the path's suffix unless given. With neither, it is the named renderer's
-    first format, or text for a terminal. `inputs` are files that must not be overwritten.
+    first format, or text for a terminal. Only `overwrite` replaces a file that was read.
     """
     if not hasattr(view, "view_kind"):
         raise InputError(f"a {type(view).__name__} cannot be rendered")
@@ -67,5 +66,5 @@ def render(
         # A file's name that is not UTF-8 reaches Python as text that cannot be encoded.
         content = content.encode(errors="backslashreplace").decode()
     if path is not None:
-        write_whole(path, content, inputs)
+        write_whole(path, content, overwrite=overwrite)
     return content

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import pluggy
 
 from rankplat.errors import InputError, PluginError
-from rankplat.files import PathLike
+from rankplat.files import PathLike, protect
 from rankplat.host.blame import described, last_place_in
 from rankplat.host.specs import ConstraintSpec, Hooks, RendererSpec, SolverSpec, hookimpl
 from rankplat.text import counted, suggest
@@ -133,6 +133,7 @@ class Registry:
         """Runs a Python file, as the module of that name if one is given, and adds its hooks."""
         if not os.path.isfile(path):
             raise InputError(f"{path}: no such plugin file")
+        protect(path)
         location, stem = os.path.abspath(path), Path(path).stem.replace("-", "_")
         module = module or _free_module(FILE_MODULE_PREFIX + stem.replace(".", "_"), location)
         self._add_outside(Source(location, stem, partial(_import_file, location, module), module))

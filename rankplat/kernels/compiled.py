@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rankplat.errors import PluginError
-from rankplat.files import PathLike
+from rankplat.files import PathLike, protect
 from rankplat.kernels._bridge import ffi, lib
 from rankplat.kernels.search import Search
 
@@ -35,6 +35,7 @@ class Solver:
         self.path, self.name = Path(library).resolve(), name
         try:
             loaded = ctypes.CDLL(str(self.path))
+            protect(self.path)
             abi = loaded[f"rp_abi_of_{name}"]()
         except OSError as error:
             raise PluginError(f"cannot load {error}") from None

@@ -278,11 +278,11 @@ class Tree:
         object.__setattr__(view, "focus", Focus(node, _levels(depth), ranking))
         return view
 
-    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Writes a trace file, for `rankplat.load_tree` and `rankplat tree`."""
         from rankplat.model.tree_file import write_tree
 
-        write_tree(self, path, inputs)
+        write_tree(self, path, overwrite)
 
     def _reason(self, outcome: int, rule: int) -> str | None:
         if outcome == Outcome.CUT_BY_CONSTRAINT:

@@ -1,7 +1,6 @@
 """Writes a trace file: an uncompressed NumPy archive of plain arrays and a JSON header."""
 
 import json
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ FORMAT = "rankplat trace"
 VERSION = 1
 
 
-def write_tree(tree: Tree, path: PathLike, inputs: Iterable[PathLike]) -> None:
+def write_tree(tree: Tree, path: PathLike, overwrite: bool) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -32,7 +31,7 @@ def write_tree(tree: Tree, path: PathLike, inputs: Iterable[PathLike]) -> None:
         "history": tree.history,
         "seconds": tree.seconds,
     }
-    with whole_file(path, inputs) as stream:
+    with whole_file(path, overwrite=overwrite) as stream:
         np.savez(
             stream,
             header=np.frombuffer(json.dumps(header).encode(), np.uint8),

@@ -93,12 +93,17 @@ def example(name: str) -> Any:
 
 
 def write(
-    data: Profile | Result | Ranking, path: PathLike, inputs: Iterable[PathLike] = ()
+    data: Profile | Result | Ranking,
+    path: PathLike,
+    inputs: Iterable[PathLike] = (),
+    *,
+    overwrite: bool = False,
 ) -> None:
     """Saves rankings as .csv, .soc, .soi, .toc or .toi, whole or not at all.
 
-    It refuses to replace the file that `data` was read from, or any of `inputs`.
+    Only `overwrite` replaces a file that rankplat has read. `inputs` are files never to replace,
+    such as those that another library read.
     """
     from rankplat.readers.writing import write_file
 
-    write_file(data, path, inputs)
+    write_file(data, path, inputs, overwrite)

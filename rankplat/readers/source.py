@@ -1,14 +1,16 @@
 """A path as bytes, and bytes as tidy UTF-8."""
 
 import codecs
+import io
 import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from rankplat.errors import InputError
+from rankplat.files import protect
 from rankplat.limits import MAX_FILE_BYTES
 
 EXAMPLE = "example:"
@@ -48,16 +50,26 @@ def load(name: str) -> bytes:
 
         return example_text(name.removeprefix(EXAMPLE)).encode()
     try:
-        data = _within_limit(sys.stdin.buffer) if name == "-" else _file_bytes(name)
+        data = _standard_input() if name == "-" else _file_bytes(name)
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
     return _unzipped(data) if data.startswith(_GZIP) else data
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None:
+        raise InputError("is closed")
+    # A stream in memory has no descriptor.
+    with suppress(io.UnsupportedOperation):
+        protect(sys.stdin.buffer.fileno())
+    return _within_limit(sys.stdin.buffer)
 
 
 def _file_bytes(name: str) -> bytes:
     if "\0" in name:
         raise InputError("is not a file name")
     with open(os.path.expanduser(name), "rb") as stream:
+        protect(stream.name)
         if os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
             raise InputError(TOO_LARGE)
         return _within_limit(stream)
@@ -74,7 +86,6 @@ def _within_limit(stream: IO[bytes]) -> bytes:
 
 def _unzipped(data: bytes) -> bytes:
     import gzip
-    import io
     import zlib
 
     try:

@@ -1,10 +1,8 @@
 """What every format is read into, on its way to a Profile."""
 
-import os
 import re
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +20,6 @@ from rankplat.text import counted, printable
 
 Indices = NDArray[np.integer[Any]]
 _MOST_NAMED_JUDGES = 10_000
-#: The file that each Profile came from, so that `write` never replaces it.
-ORIGINS: WeakKeyDictionary[Profile, str] = WeakKeyDictionary()
 
 
 @dataclass(repr=False, eq=False)
@@ -128,7 +124,7 @@ def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
     names = listed([shortened(item, 24) for item in votes.items[:4]])
     size = f"{counted(rankings, 'ranking')} of {counted(len(votes.items), 'item')} ({names})"
     reading = printable(f"{source.shown(name)}: {'; '.join([size, *notes])}")
-    profile = Profile.from_ballots(
+    return Profile.from_ballots(
         votes.items,
         starts,
         entries,
@@ -138,8 +134,6 @@ def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
         reading=reading,
         judge_names=_judge_names(votes),
     )
-    ORIGINS[profile] = os.path.abspath(os.path.expanduser(name))
-    return profile
 
 
 def as_groups(votes: Votes, whole: Profile) -> dict[str, Profile]:
@@ -163,7 +157,6 @@ def as_groups(votes: Votes, whole: Profile) -> dict[str, Profile]:
             unranked=whole.unranked,
             reading=whole.reading,
         )
-        ORIGINS[groups[label]] = ORIGINS[whole]
     return groups
 
 

@@ -17,7 +17,6 @@ from rankplat.readers import source, vocabulary
 from rankplat.readers.options import as_list
 from rankplat.readers.preflib import TYPES
 from rankplat.readers.table import brief
-from rankplat.readers.votes import ORIGINS
 from rankplat.text import csv_text, printable
 
 #: A judge's buckets, best first, as item indices.
@@ -25,14 +24,16 @@ Order = tuple[tuple[int, ...], ...]
 
 
 def write_file(
-    data: Profile | Result | Ranking, path: PathLike, inputs: Iterable[PathLike]
+    data: Profile | Result | Ranking, path: PathLike, inputs: Iterable[PathLike], overwrite: bool
 ) -> None:
     name = source.name_of(path)
-    read = data.problem.profile if isinstance(data, Result) else data
-    inputs = [source.name_of(old) for old in as_list(inputs)]
-    inputs += [ORIGINS[read]] if isinstance(read, Profile) and read in ORIGINS else []
-    check_output(name, inputs)
+    kept = [source.name_of(old) for old in as_list(inputs)]
+    check_output(name, overwrite=overwrite)
     with source.blaming(name):
+        if os.path.exists(name) and any(
+            os.path.exists(old) and os.path.samefile(name, old) for old in kept
+        ):
+            raise InputError("is an input of this job; write to another file")
         suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1][1:]
         if suffix != "csv" and suffix not in TYPES:
             raise InputError(
@@ -49,7 +50,7 @@ def write_file(
         import gzip
 
         content = gzip.compress(content, mtime=0)
-    write_whole(name, content, inputs)
+    write_whole(name, content, overwrite=overwrite)
 
 
 def _as_profile(data: Profile | Result | Ranking) -> Profile:

@@ -12,7 +12,7 @@ from rankplat.text import suggest
 from rankplat.toplists.consensus import default_depth, truncated_profile, with_default_limit
 from rankplat.toplists.discordance import knee
 from rankplat.toplists.estimates import DEFAULT_CONSTANT, ESTIMATORS, Setting, default_nu, estimate
-from rankplat.toplists.lists import RankedLists, as_lists, paths_in
+from rankplat.toplists.lists import RankedLists, as_lists
 from rankplat.toplists.result import TopK
 
 
@@ -63,7 +63,6 @@ def topk(
         k_star=k_star,
         consensus=ranked,
         depth=None if ranked is None else depth,
-        inputs=tuple(paths_in(data)),
     )
 
 

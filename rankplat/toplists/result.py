@@ -46,8 +46,6 @@ class TopK:
     consensus: Result | None
     #: How many objects of each list the consensus used.
     depth: int | None
-    #: The files that were read, which no output may overwrite.
-    inputs: tuple[PathLike, ...]
 
     @property
     def estimator(self) -> str:
@@ -130,9 +128,10 @@ class TopK:
         *,
         renderer: str | None = None,
         format: str | None = None,
+        overwrite: bool = False,
     ) -> str | bytes:
         """Draws the map, as `rankplat.render` does."""
-        return render(self.map, path, renderer=renderer, format=format, inputs=self.inputs)
+        return render(self.map, path, renderer=renderer, format=format, overwrite=overwrite)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `rankplat topk --json` prints it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -30,12 +30,13 @@ class Table:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
 
-    def to_csv(self, path: PathLike | None = None, inputs: Iterable[PathLike] = ()) -> str:
-        """CSV in which no name can run as a formula. `inputs` must not be overwritten."""
+    def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str:
+        """CSV in which no name can run as a formula. Only `overwrite` replaces an input."""
         text = csv_text([self.columns, *self.rows])
         if path is not None:
             # Without the byte-order mark, Excel garbles names that are not ASCII.
-            write_whole(path, text.encode("utf-8" if text.isascii() else "utf-8-sig"), inputs)
+            content = text.encode("utf-8" if text.isascii() else "utf-8-sig")
+            write_whole(path, content, overwrite=overwrite)
         return text
 
     def to_pandas(self) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankplat.errors import InputError
-from rankplat.files import PathLike
+from rankplat.files import PathLike, protect
 from rankplat.host.shown_tree import ShownTree
 from rankplat.kernels import NO_COST, PairCosts, Relation, Rules
 from rankplat.kernels.trees import MARK, NODE, TALLY, Outcome
@@ -48,8 +48,9 @@ def load_tree(path: PathLike) -> Tree:
         raise InputError(f"expected a tree or the path of a trace, not a {type(path).__name__}")
     try:
         with open(path, "rb") as stream:
+            protect(path)
             return _read(stream)
-    except _UnusableError as error:
+    except (_UnusableError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
