@@ -1,17 +1,16 @@
 """The `rankplat` command. Each subcommand is a module with `configure` and `run`."""
 
 import argparse
-import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Sequence
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import rankplat
 from rankplat.cli.constraining import parse_with_constraints
 from rankplat.cli.output import note
+from rankplat.cli.streams import lasting_streams
 from rankplat.cli.writing import output_files
 from rankplat.errors import InputError, PluginError, RankplatError
 from rankplat.files import reserving
@@ -35,52 +34,34 @@ _COMMANDS = {
 _INTERRUPTED = 130
 
 
+class _HelpShown(BaseException):
+    """Takes the place of argparse's exit, after which nobody would see that the text was lost."""
+
+
 class _Parser(argparse.ArgumentParser):
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        raise _HelpShown
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
-class _Outlet:
-    """A stream that outlives its reader, as under `| head`, so that files are still written."""
-
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream or io.StringIO()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-    @property
-    def buffer(self) -> "_Outlet":
-        return _Outlet(self._stream.buffer)
-
-    def write(self, content: str | bytes) -> int:
-        self._do(self._stream.write, content)
-        return len(content)
-
-    def flush(self) -> None:
-        self._do(self._stream.flush)
-
-    def _do(self, action: Callable[..., object], *arguments: object) -> None:
-        try:
-            action(*arguments)
-        except BrokenPipeError:
-            # Also keeps Python from failing again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0 with an answer, 1 with none, and 2 for bad input or usage."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name that the terminal's encoding lacks must not cost the answer.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    with redirect_stdout(_Outlet(sys.stdout)), redirect_stderr(_Outlet(sys.stderr)):
-        return _exit_status(list(sys.argv[1:] if arguments is None else arguments))
+    """Returns 0 with an answer, 1 with none, and 2 for bad input, usage or lost output."""
+    with lasting_streams() as failures:
+        status = _exit_status(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+        if failures:
+            note(f"rankplat: standard output: cannot be written: {failures[0].strerror}")
+            return max(status, 2)
+    return status
 
 
 def _exit_status(words: list[str]) -> int:
     try:
-        status = _dispatch(words)
-        sys.stdout.flush()
+        return _dispatch(words)
+    except _HelpShown:
+        return 0
     except MemoryError:
         note("rankplat: out of memory")
         return 1
@@ -93,7 +74,6 @@ def _exit_status(words: list[str]) -> int:
             raise
         note(f"rankplat: {cause}")
         return 2
-    return status
 
 
 def _dispatch(words: list[str]) -> int:

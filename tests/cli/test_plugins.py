@@ -59,14 +59,12 @@ def test_a_file_adds_a_flag(run, tmp_path):
     assert len(buckets(run, "--apart", "a", "b", "--plugin", "apart.py")) == 4
 
 
-def test_installed_constraints_are_sought_only_for_a_word_not_understood(run, tmp_path, capsys):
+def test_installed_constraints_are_sought_only_for_a_word_not_understood(run, tmp_path):
     install(tmp_path, "apart", APART + "open('loaded', 'w').close()")
     assert len(buckets(run, "--pin", "a", "1")) == 3
     assert not (tmp_path / "loaded").exists()
     assert len(buckets(run, "--apart", "a", "b")) == 4
-    with pytest.raises(SystemExit):
-        run("solve", "--help")
-    assert "100% apart" in capsys.readouterr().out
+    assert "100% apart" in run("solve", "--help")[1]
 
 
 def test_a_clashing_flag_leaves_the_commands_own(run, tmp_path):
