@@ -94,7 +94,9 @@ def _obstacle(path: PathLike, overwrite: bool) -> str | None:
 
 def _is_device(path: PathLike) -> bool:
     """A pipe or a device such as /dev/stdout must be written to, not replaced."""
-    return os.path.exists(path) and not os.path.isfile(path)
+    # /dev/stdout counts even if the shell has led it to a file.
+    in_dev = os.path.dirname(os.path.abspath(path)) in ("/dev", "/dev/fd")
+    return os.path.exists(path) and (in_dev or not os.path.isfile(path))
 
 
 def _unwritable(path: PathLike, error: Exception) -> InputError:
@@ -106,7 +108,7 @@ def whole_file(path: PathLike, *, overwrite: bool = False) -> Iterator[BinaryIO]
     """A stream whose content replaces `path` only if the block ends without an error."""
     check_output(path, overwrite=overwrite)
     try:
-        with open(path, "wb") if _is_device(path) else _replacing(Path(path).resolve()) as stream:
+        with open(path, "ab") if _is_device(path) else _replacing(Path(path).resolve()) as stream:
             yield stream
     except OSError as error:
         raise _unwritable(path, error) from error

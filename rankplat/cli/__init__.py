@@ -51,7 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     with lasting_streams() as failures:
         status = _exit_status(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
-        if failures:
+        # A reader that leaves, as `head` does, has had all that it wanted.
+        if failures and not isinstance(failures[0], BrokenPipeError):
             note(f"rankplat: standard output: cannot be written: {failures[0].strerror}")
             return max(status, 2)
     return status

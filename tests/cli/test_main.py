@@ -28,7 +28,7 @@ COMMANDS = {
     "solve --help": [],
     "--version": [],
 }
-CAUSES = {">/dev/full": "No space left on device", ">&-": "Bad file descriptor", "": "Broken pipe"}
+CAUSES = {">/dev/full": "No space left on device", ">&-": "Bad file descriptor"}
 pytestmark = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 
 
@@ -71,11 +71,23 @@ def test_each_way_to_lose_output_is_reported(tmp_path, redirection, unbuffered):
 
 @pytest.mark.parametrize(
     ("redirection", "status"),
-    [("2>&1", 2), (">&- 2>&- <&-", 2), (">/dev/null 2>/dev/full", 0), (">/dev/null 2>&-", 0)],
+    [("2>&1", 0), (">&- 2>&- <&-", 2), (">/dev/null 2>/dev/full", 0), (">/dev/null 2>&-", 0)],
 )
 def test_files_are_written_without_standard_error(tmp_path, redirection, status):
     assert run(SOLVE, redirection, tmp_path).returncode == status
     assert len(rp.read(tmp_path / "best.csv").items) == 25
+
+
+def test_a_reader_that_leaves_early_is_no_fault(tmp_path):
+    done = run(SOLVE, "", tmp_path)
+    assert (done.returncode, "pipe" in done.stderr) == (0, False)
+    assert len(rp.read(tmp_path / "best.csv").items) == 25
+
+
+def test_output_to_a_redirected_stream_keeps_what_the_file_held(tmp_path):
+    (tmp_path / "log.txt").write_text("kept\n")
+    run("topk example:genes --no-consensus -o /dev/stdout", ">>log.txt", tmp_path)
+    assert (tmp_path / "log.txt").read_text().startswith("kept\n")
 
 
 def test_a_comparison_runs_with_every_stream_closed(tmp_path):
