@@ -35,6 +35,11 @@ int32_t rp_distances(const rp_ballots *ballots, const int32_t *ranks, int64_t *d
 void rp_ballot_totals(const rp_ballots *ballots, const int64_t *weights, uint8_t *compared,
                       int64_t *totals);
 
+// Adds to judges[i] the counts of the ballots that compare item i with another. sets[i] becomes the
+// first item that a chain of comparisons links to i.
+void rp_ballot_coverage(const rp_ballots *ballots, const double *counts, double *judges,
+                        int32_t *sets);
+
 // Writes the transpose of `lead` and returns the sum over pairs of min(0, lead, trail).
 int64_t rp_mirror(int32_t items, const int64_t *lead, int64_t *trail);
 // cffi end

@@ -103,6 +103,19 @@ class Ballots:
         )
         return compared.view(np.bool_), sums[0], sums[1]
 
+    def coverage(
+        self, counts: NDArray[np.float64], unranked_last: bool = False
+    ) -> tuple[NDArray[np.float64], Int32s]:
+        """For each item: the sum of `counts` that compared it, and the first item linked to it."""
+        judges, sets = np.zeros(self._items), np.empty(self._items, np.int32)
+        lib.rp_ballot_coverage(
+            self._struct(unranked_last),
+            pointer("double", counts, len(self)),
+            pointer("double", judges),
+            pointer("int32_t", sets),
+        )
+        return judges, sets
+
     def distances(self, ranks: ArrayLike, unranked_last: bool = False) -> Int64s:
         """Each judge's Kemeny distance to `ranks`, in which 0 leaves an item out."""
         buckets = whole_numbers(ranks, "ranks", 0, self._items)
