@@ -5,6 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+CAVEATS_TITLE = "caveats"
+
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
@@ -21,6 +23,17 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     output = io.StringIO()
     csv.writer(output).writerows([_inert(cell) for cell in row] for row in rows)
     return output.getvalue()
+
+
+def with_caveats(
+    table: Sequence[Sequence[object]], caveats: Sequence[str]
+) -> Sequence[Sequence[object]]:
+    """With any caveats in the first row of one more column, since CSV has no comments."""
+    if not caveats:
+        return table
+    header, first, *rest = table
+    text = printable(" ".join(caveats))
+    return [[*header, CAVEATS_TITLE], [*first, text], *([*row, ""] for row in rest)]
 
 
 def _inert(cell: object) -> object:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rankplat.limits import MAX_OPTIMA
 from rankplat.model.coverage import coverage_caveats
-from rankplat.text import counted, printable, some
+from rankplat.text import counted, some
 
 if TYPE_CHECKING:
     from rankplat.model.result import Result
-
-#: The title of the column that carries the caveats in a CSV file.
-COLUMN = "caveats"
 
 _STOPPED = {
     "time": "The time limit ended the search. To go on, raise --time-limit (time_limit= in "
@@ -35,10 +32,13 @@ def claim_caveats(solvers: Iterable[str | None]) -> list[str]:
     return [f"Proofs are as claimed by {some(names)}, and were not verified."] if names else []
 
 
-def data_caveats(result: Result) -> list[str]:
+def left_out_caveats(result: Result) -> list[str]:
     names = result.not_compared
-    left_out = [f"Not compared by any judge, so left out: {some(names)}."] if names else []
-    return left_out + coverage_caveats(result.problem.profile)
+    return [f"Not compared by any judge, so left out: {some(names)}."] if names else []
+
+
+def data_caveats(result: Result) -> list[str]:
+    return left_out_caveats(result) + coverage_caveats(result.problem.profile)
 
 
 def conflict_remarks(result: Result) -> list[str]:
@@ -62,15 +62,3 @@ def caveats_beyond_status(result: Result) -> list[str]:
     if result.stopped_by is not None:
         caveats.append(_STOPPED[result.stopped_by])
     return caveats
-
-
-def one_line(caveats: Sequence[str]) -> str:
-    return printable(" ".join(caveats))
-
-
-def with_caveats(table: Sequence[Sequence[Any]], caveats: Sequence[str]) -> Sequence[Sequence[Any]]:
-    """With any caveats in the first row of one more column, since CSV has no comments."""
-    if not caveats:
-        return table
-    header, first, *rest = table
-    return [[*header, COLUMN], [*first, one_line(caveats)], *([*row, ""] for row in rest)]

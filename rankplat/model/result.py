@@ -93,6 +93,23 @@ class Result:
         return self.status in ("optimal", "infeasible")
 
     @property
+    def claimed_by(self) -> str | None:
+        """The solver on whose word alone the status rests."""
+        return self.proved_by if self.claimed else None
+
+    @property
+    def status_words(self) -> str:
+        """The status as a person must be told it."""
+        return f"{self.status}, as claimed by {self.proved_by}" if self.claimed else self.status
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting the ranking, as sentences."""
+        from rankplat.model.caveats import caveats_beyond_status, proof_caveats
+
+        return proof_caveats(self) + caveats_beyond_status(self)
+
+    @property
     def gap(self) -> float | None:
         """How far the cost may be above the optimum, as a share of the cost."""
         if self.cost is None or self.lower_bound is None:
@@ -130,5 +147,5 @@ class Result:
 
 _PLAIN_FIELDS = (
     *("status", "cost", "lower_bound", "gap", "tau_x", "agreement", "buckets", "unique"),
-    *("proved_by", "not_compared", "stopped_by", "seconds", "nodes", "work"),
+    *("proved_by", "claimed", "not_compared", "stopped_by", "seconds", "nodes", "work", "caveats"),
 )

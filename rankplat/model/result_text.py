@@ -5,19 +5,11 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from rankplat.limits import MAX_OPTIMA
-from rankplat.text import counted, printable, quoted, some, width
+from rankplat.model.caveats import caveats_beyond_status
+from rankplat.text import counted, printable, quoted, width
 
 if TYPE_CHECKING:
     from rankplat.model.result import Result
-
-_STOPPED = {
-    "time": "The time limit ended the search. To go on, raise --time-limit (time_limit= in "
-    "Python); inf removes it.",
-    "work": "The work limit ended the search. To go on, raise --work-limit (work_limit= in "
-    "Python).",
-    "interrupt": "The search was interrupted.",
-}
 
 
 def as_text(result: Result) -> str:
@@ -66,45 +58,16 @@ def headline(result: Result) -> str:
     seconds = result.seconds
     duration = f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.1f} s"
     summary = ", ".join(facts) or "no ranking meets the constraints"
-    return printable(f"{status_words(result)}: {summary} ({result.solver}, {duration})")
-
-
-def status_words(result: Result) -> str:
-    return f"{result.status}, as claimed by {result.proved_by}" if result.claimed else result.status
+    return printable(f"{result.status_words}: {summary} ({result.solver}, {duration})")
 
 
 def number(cost: float | None) -> str:
     return str(cost) if isinstance(cost, int) else f"{cost:.12g}"
 
 
-def conflict_remarks(result: Result) -> list[str]:
-    if len(result.conflict) == 1:
-        items = counted(len(result.problem), "item")
-        return [f"No ranking of the {items} can meet this: {result.conflict[0]}."]
-    return [f"These cannot hold together: {'; '.join(result.conflict)}."] if result.conflict else []
-
-
-def left_out_remarks(result: Result) -> list[str]:
-    names = result.not_compared
-    return [f"Not compared by any judge, so left out: {some(names)}."] if names else []
-
-
 def _remarks(result: Result) -> list[str]:
-    remarks = conflict_remarks(result) + left_out_remarks(result)
-    if result.optima_capped:
-        remarks.append(f"There are more optima than the {MAX_OPTIMA:,} that can be listed.")
-    elif result.unique:
-        remarks.append("This is the only optimum.")
-    elif result.optima:
-        more = "" if result.optima_complete else " so far; there may be more"
-        remarks.append(f"{counted(len(result.optima), 'optimum', 'optima')}{more}.")
-    elif result.unique is False:
-        remarks.append("This optimum is not unique; --all (all_optima=True) lists the others.")
-    if result.rounding_gap:
-        remarks.append("The costs need more digits than the search has, which leaves this gap.")
-    if result.stopped_by is not None:
-        remarks.append(_STOPPED[result.stopped_by])
-    return remarks
+    """The headline has the status already."""
+    return (["This is the only optimum."] if result.unique else []) + caveats_beyond_status(result)
 
 
 def _listed(name: str) -> str:

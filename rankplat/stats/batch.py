@@ -51,6 +51,8 @@ class Batch:
         limit = settings.get("work_limit")
         self.work_limit = None if limit is None else whole_number(limit, "the work limit", 1)
         self.interrupted = False
+        #: The solvers on whose word alone some proof rests.
+        self.claimed_by: set[str] = set()
         self._settings: dict[str, Any] = dict(settings)
         self._threads = self._threads_a_solve = usable_threads(settings.get("threads"))
         self._cancelled = threading.Event()
@@ -65,6 +67,8 @@ class Batch:
         result = solve(problem, **self._settings | changes)
         if result.stopped_by == "interrupt":
             raise KeyboardInterrupt
+        if result.claimed_by is not None:
+            self.claimed_by.add(result.claimed_by)
         return result
 
     def solve(

@@ -1,42 +1,97 @@
 """Groups of judges as one panel."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int64s
+from rankplat.limits import check_group_count
+from rankplat.model.coverage import coverage
 from rankplat.model.profile import Profile
 from rankplat.model.scaling import to_integers
-from rankplat.stats.panel import as_panel, judges_of
+from rankplat.stats.panel import Hand, as_panel, judges_of
+
+# Beyond this many groups, lone judges are a slip and not a design.
+_MOST_GROUPS_OF_ONE = 20
+# Copying a hand's rankings pays once it spares a solve this many others.
+_KINDS_WORTH_A_COPY = 2000
 
 
 class GroupPanel(NamedTuple):
+    """A judge weighs the group's weight times the kind's, over `scale`. One of the two is 1."""
+
     pooled: Profile
-    #: Groups x kinds of judge: how many there are, and what one would weigh there, times `scale`.
+    #: How many judges of each kind there are, and those of each group.
     counts: Int64s
-    weights: Int64s
+    hands: list[Hand]
+    group_weights: Int64s
+    kind_weights: Int64s
     scale: float
+
+    def weights_of(self, group: int, hand: Hand) -> Int64s:
+        weights: Int64s = self.group_weights[group] * self.kind_weights[hand.kinds] * hand.counts
+        return weights
+
+    def total_weights(self, hands: Iterable[Hand]) -> Int64s:
+        """The weight of each kind, over the hands of all groups."""
+        total = np.zeros_like(self.counts)
+        for group, hand in enumerate(hands):
+            total[hand.kinds] += self.weights_of(group, hand)
+        return total
+
+    def profile_of(self, group: int, hand: Hand, kinds: Profile) -> Profile:
+        """The hand's judges in that group, from a profile with one ranking for each kind."""
+        weights, ballots = self.weights_of(group, hand), kinds.ballots
+        if len(kinds) < _KINDS_WORTH_A_COPY + 4 * len(hand.kinds):
+            return kinds.with_weights(np.bincount(hand.kinds, weights, len(kinds)))
+        from rankplat.readers.votes import gathered
+
+        starts, kept = gathered(ballots.starts, hand.kinds)
+        entries, levels = ballots.entries[kept], ballots.levels[kept]
+        return Profile.from_ballots(
+            kinds.items, starts, entries, levels, weights, unranked=kinds.unranked
+        )
 
 
 def group_panel(named: dict[str, Profile], importance: bool) -> GroupPanel:
+    check_group_count(len(named))
     profiles = list(named.values())
     if len({profile.unranked for profile in profiles}) > 1:
         raise InputError("the groups must treat unranked items in the same way")
     if not importance:
         _check_weights_agree(named)
     judges = [judges_of(profile, importance) for profile in profiles]
+    sizes = [int(counts.sum()) for counts, _ in judges]
+    _check_sizes(sizes)
     levels = [np.unique(weights[counts > 0]) for counts, weights in judges]
     # A weight that every judge of a group has belongs to the group, and stays there in a deal.
     if stays := all(level.size == 1 for level in levels):
         judges = [(counts, np.ones(len(counts))) for counts, _ in judges]
-    pooled, counts, carried = as_panel(profiles, judges)
-    weights = np.outer(np.concatenate(levels) if stays else np.ones(len(named)), carried)
-    room = pooled.ballots.weight_room() // int(counts.sum(axis=0).max())
-    integers, scale, _ = to_integers(weights, room, "the weights")
-    panel = GroupPanel(pooled.with_weights((counts * weights).sum(axis=0)), counts, integers, scale)
+    pooled, counts, hands, kind_weights = as_panel(profiles, judges)
+    room = pooled.ballots.weight_room()
+    if stays:
+        totals = np.zeros(len(counts))
+        for level, hand in zip(levels, hands, strict=True):
+            totals[hand.kinds] += level * hand.counts
+        pooled = pooled.with_weights(totals)
+        of_groups, scale, _ = to_integers(np.concatenate(levels), room // max(sizes), "the weights")
+        of_kinds = np.ones_like(counts)
+    else:
+        of_kinds, scale, _ = to_integers(kind_weights, room // int(counts.max()), "the weights")
+        of_groups = np.ones(len(hands), np.int64)
+    panel = GroupPanel(pooled, counts, hands, of_groups, of_kinds, scale)
     _check_overlap(list(named), panel)
     return panel
+
+
+def _check_sizes(sizes: list[int]) -> None:
+    if (lone := sizes.count(1)) > max(_MOST_GROUPS_OF_ONE, len(sizes) / 2):
+        raise InputError(
+            f"{lone:,} of the {len(sizes):,} groups have one judge each; group by something that "
+            "judges share, or compare single judges with `rankplat judges` (judge_distances)"
+        )
 
 
 def _check_weights_agree(named: dict[str, Profile]) -> None:
@@ -50,8 +105,8 @@ def _check_weights_agree(named: dict[str, Profile]) -> None:
 
 
 def _check_overlap(names: list[str], panel: GroupPanel) -> None:
-    ballots, last = panel.pooled.ballots, panel.pooled.unranked == "last"
-    compared = np.array([ballots.totals(each, last)[0] for each in panel.counts * panel.weights])
+    profiles = (panel.profile_of(*each, panel.pooled) for each in enumerate(panel.hands))
+    compared = np.array([coverage(profile)[0] > 0 for profile in profiles])
     shared = compared & (compared.sum(axis=0) > 1)
     for name, items in zip(names, shared.sum(axis=1), strict=True):
         if items < 2:

@@ -1,6 +1,6 @@
 """Whether groups of judges share a median: Marden's R squared, with a permutation test."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Unpack
@@ -8,10 +8,13 @@ from typing import Any, ClassVar, NamedTuple, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from rankplat.kernels import Int32s, Int64s
+from rankplat.kernels import Int32s
+from rankplat.model.caveats import claim_caveats, left_out_caveats
 from rankplat.model.constraint import Constraint
+from rankplat.model.coverage import coverage, coverage_caveats
 from rankplat.model.numbers import Floats
 from rankplat.model.problem import Problem
+from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result, Status
 from rankplat.solving import BucketCount, as_problem
@@ -20,13 +23,14 @@ from rankplat.stats.batch import Batch, Settings
 from rankplat.stats.group_input import GroupPanel, group_panel
 from rankplat.stats.group_labels import GroupData, as_groups
 from rankplat.stats.measures import pairs_of
-from rankplat.stats.panel import Urn
+from rankplat.stats.panel import Hand, Urn
 from rankplat.stats.rankings import ranking_of
-from rankplat.stats.report import Report, Row, batch_remarks
+from rankplat.stats.report import Report, Row, batch_caveats
 from rankplat.text import counted, some
 
 _NOTABLE_P = 0.1
 _UNEQUAL_SPREADS = 1.5
+_GROUPS_NAMED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +48,8 @@ class Group:
     tau_x: float
     agreement: float
     not_compared: list[str]
+    #: How many sets its comparisons fall into, with no judge of the group linking any two.
+    linked_sets: int
 
     @property
     def buckets(self) -> list[list[str]]:
@@ -59,10 +65,14 @@ class GroupTest(Report):
     p_value: float
     groups: list[Group]
     pooled: Result
+    #: The judges of all groups, each with weight 1.
+    judges: Profile
     #: R squared in each replication.
     null: Floats
     solves: int
     unproved: int
+    #: The solvers on whose word alone some proofs rest.
+    claimed_by: list[str]
     interrupted: bool
 
     @property
@@ -83,24 +93,38 @@ class GroupTest(Report):
     def shown_table(self) -> list[Row]:
         return [row[:-1] for row in self.table()]
 
-    def remarks(self) -> list[str]:
-        remarks = [self._difference()]
-        for group in self.groups:
-            if group.not_compared:
-                remarks.append(f"No judge of {group.name} compared {some(group.not_compared)}.")
-            elif group.unique is False:
-                remarks.append(f"{group.name} has several medians; R2 is the same for each.")
+    def notes(self) -> list[str]:
+        return [self._difference()]
+
+    @property
+    def caveats(self) -> list[str]:
+        caveats = left_out_caveats(self.pooled) + coverage_caveats(self.judges)
+        caveats += self._group_caveats()
         spreads = [1 - group.agreement for group in self.groups]
         if self.p_value <= _NOTABLE_P and max(spreads) > _UNEQUAL_SPREADS * min(spreads):
-            remarks.append(
+            caveats.append(
                 "Some groups agree among themselves far more than others. That alone can give a "
                 "small p-value, so check each group's median with a bootstrap."
             )
         if self.pooled.cost == 0:
-            remarks.append("Every judge agrees with the pooled median, so R2 is 0.")
+            caveats.append("Every judge agrees with the pooled median, so R2 is 0.")
         if self.p_value == 1 / (self.replications + 1):
-            remarks.append("No replication reached this R2; more could give a smaller p-value.")
-        return remarks + batch_remarks(self.unproved, self.solves, self.interrupted, "replications")
+            caveats.append("No replication reached this R2; more could give a smaller p-value.")
+        caveats += claim_caveats(self.claimed_by)
+        return caveats + batch_caveats(self.unproved, self.solves, self.interrupted, "replications")
+
+    def _group_caveats(self) -> list[str]:
+        caveats = []
+        partial = [group for group in self.groups if group.not_compared]
+        for group in partial[:_GROUPS_NAMED]:
+            caveats.append(f"No judge of {group.name} compared {some(group.not_compared)}.")
+        if (more := len(partial) - _GROUPS_NAMED) > 0:
+            caveats.append(f"Items also went uncompared in {counted(more, 'more group')}.")
+        if split := [group.name for group in self.groups if group.linked_sets > 1]:
+            caveats.append(f"Groups whose own comparisons fall into unlinked sets: {some(split)}.")
+        if tied := [group.name for group in self.groups if group.unique is False]:
+            caveats.append(f"Groups with several medians, which give the same R2: {some(tied)}.")
+        return caveats
 
     def differing(self) -> list[str]:
         """The items whose bucket number is not the same in every group that placed them."""
@@ -108,6 +132,8 @@ class GroupTest(Report):
         return [self.pooled.problem.items[i] for i in np.flatnonzero(np.ma.ptp(ranks, axis=0))]
 
     def _difference(self) -> str:
+        if len(self.groups) > _GROUPS_NAMED and (names := self.differing()):
+            return f"Buckets differ between groups for {some(names)}."
         moves = [
             f"{name} ({'/'.join(str(each.ranking.bucket_of(name) or '-') for each in self.groups)})"
             for name in self.differing()
@@ -118,14 +144,15 @@ class GroupTest(Report):
             f"Buckets that differ ({'/'.join(each.name for each in self.groups)}): {some(moves)}."
         )
 
-    def to_dict(self) -> dict[str, Any]:
-        names = "r2", "p_value", "replications", "solves", "unproved", "interrupted"
-        fields = "name judges status unique cost pooled_cost tau_x agreement buckets not_compared"
+    def _plain_data(self) -> dict[str, Any]:
+        names = "r2", "p_value", "replications", "solves", "unproved", "claimed_by", "interrupted"
+        fields = (
+            *("name", "judges", "status", "unique", "cost", "pooled_cost", "tau_x", "agreement"),
+            *("buckets", "not_compared", "linked_sets"),
+        )
         return {
             **{name: getattr(self, name) for name in names},
-            "groups": [
-                {field: getattr(group, field) for field in fields.split()} for group in self.groups
-            ],
+            "groups": [{field: getattr(group, field) for field in fields} for group in self.groups],
             "pooled": self.pooled.to_dict(),
         }
 
@@ -151,69 +178,88 @@ def groups(
     named, batch = as_groups(data, by), Batch(**settings)
     panel = group_panel(named, importance)
     problem = as_problem(panel.pooled, buckets, strict, constraints)
-    dealer = _Dealer(panel, batch.solve_here(problem), batch)
-    medians: list[Result] = []
-    batch.run(dealer.observed_median, len(named), medians.append, "groups")
+    dealer = _Dealer(list(named), panel, batch.solve_here(problem), batch)
+    medians: list[tuple[Group, _Deal]] = []
+    batch.run(dealer.observed, len(named), medians.append, "groups")
     deals: list[_Deal] = []
     batch.run(dealer.replicate, replications, deals.append, "replications")
     if not deals:
         raise KeyboardInterrupt
-    observed = dealer.scored(dealer.start, medians, [dealer.pooled, *medians])
+    observed = _summed([_solved(dealer.pooled), *(part for _, part in medians)])
     # The observed deal is one of those that chance could give, and a tie is no evidence.
     reached = 1 + sum(deal.r2 >= observed.r2 for deal in deals)
     return GroupTest(
         r2=float(observed.r2),
         p_value=reached / (len(deals) + 1),
-        groups=[
-            dealer.group(*each) for each in zip(range(len(named)), named, medians, strict=True)
-        ],
+        groups=[group for group, _ in medians],
         pooled=dealer.pooled,
+        judges=panel.pooled.with_weights(panel.counts),
         null=np.array([float(deal.r2) for deal in deals]),
         solves=sum(deal.solves for deal in [observed, *deals]),
         unproved=sum(deal.unproved for deal in [observed, *deals]),
+        claimed_by=sorted(batch.claimed_by),
         interrupted=batch.interrupted,
     )
 
 
 class _Deal(NamedTuple):
-    r2: Fraction
+    """Sums over a deal, or over a part of it. No Result is kept, since each holds matrices."""
+
+    #: The judges' distance to the pooled median, and to that of their own group.
+    total: int
+    within: int
     solves: int
     unproved: int
+
+    @property
+    def r2(self) -> Fraction:
+        return Fraction(self.total - self.within, self.total or 1)
+
+
+def _solved(result: Result) -> _Deal:
+    return _Deal(0, 0, 1, int(result.status != "optimal"))
+
+
+def _scored(median: Result, pooled: Int32s) -> _Deal:
+    cost = median.problem.costs.cost
+    return _solved(median)._replace(total=cost(pooled), within=cost(ranking_of(median).ranks))
+
+
+def _summed(parts: list[_Deal]) -> _Deal:
+    return _Deal(*map(sum, zip(*parts, strict=True)))
 
 
 class _Dealer:
     """Works in integer weights of one scale, so that equal statistics compare as equal."""
 
-    def __init__(self, panel: GroupPanel, pooled: Result, batch: Batch) -> None:
-        self.pooled, self.start = pooled, ranking_of(pooled).ranks
-        self._panel, self._batch = panel, batch
+    def __init__(self, names: list[str], panel: GroupPanel, pooled: Result, batch: Batch) -> None:
+        self.pooled, self._start = pooled, ranking_of(pooled).ranks
+        self._names, self._panel, self._batch = names, panel, batch
         position = {name: index for index, name in enumerate(panel.pooled.items)}
-        self._profile = panel.pooled.select(position[name] for name in pooled.problem.items)
-        self._observed = panel.counts * panel.weights
-        self._urn, self._sizes = Urn(panel.counts.sum(axis=0)), panel.counts.sum(axis=1)
-
-    def observed_median(self, group: int) -> Result:
-        return self._median(self._observed[group], self.start)
+        self._kinds = panel.pooled.select(position[name] for name in pooled.problem.items)
+        self._urn = Urn(panel.counts)
+        self._sizes = np.array([hand.counts.sum() for hand in panel.hands])
+        self._pooled_weights = panel.total_weights(panel.hands)
 
     def replicate(self, number: int) -> _Deal:
-        weights = self._urn.deal(self._batch.rng(number), self._sizes) * self._panel.weights
-        total, start, solves = weights.sum(axis=0), self.start, []
-        if not np.array_equal(total, self._observed.sum(axis=0)):
-            solves.append(self._median(total, start))
-            start = ranking_of(solves[0]).ranks
-        medians = [self._median(each, start) for each in weights]
-        return self.scored(start, medians, solves + medians)
+        panel, start, parts = self._panel, self._start, []
+        # Where groups differ in weight, a deal moves the pooled median too.
+        if np.ptp(panel.group_weights):
+            weights = panel.total_weights(self._deal(number))
+            if not np.array_equal(weights, self._pooled_weights):
+                pooled = self._median(self._kinds.with_weights(weights), start)
+                start, parts = ranking_of(pooled).ranks, [_solved(pooled)]
+        for group, hand in enumerate(self._deal(number)):
+            median = self._median(panel.profile_of(group, hand, self._kinds), start)
+            parts.append(_scored(median, start))
+        return _summed(parts)
 
-    def scored(self, pooled: Int32s, medians: list[Result], solves: list[Result]) -> _Deal:
-        total = sum(median.problem.costs.cost(pooled) for median in medians)
-        within = sum(median.problem.costs.cost(ranking_of(median).ranks) for median in medians)
-        unproved = sum(result.status != "optimal" for result in solves)
-        return _Deal(Fraction(total - within, total or 1), len(solves), unproved)
+    def _deal(self, number: int) -> Iterator[Hand]:
+        return self._urn.deal(self._batch.rng(number), self._sizes)
 
-    def _median(self, weights: Int64s, start: Int32s) -> Result:
+    def _median(self, profile: Profile, start: Int32s) -> Result:
         """The median over all the pooled items, so that the pooled one is always a candidate."""
-        profile = self._profile.with_weights(weights)
-        if self._compared(weights)[0].all():
+        if _totals(profile)[0].all():
             problem = Problem.from_profile(profile)
         else:
             ahead, tie = profile.pair_matrix(0, 1, 2), profile.pair_matrix(1, 0, 1)
@@ -225,23 +271,27 @@ class _Dealer:
             return self._batch.solve(problem, [start])
         return result
 
-    def _compared(self, weights: Int64s) -> tuple[NDArray[np.bool_], int, int]:
-        return self._profile.ballots.totals(weights, self._profile.unranked == "last")
-
-    def group(self, index: int, name: str, median: Result) -> Group:
-        weights, costs = self._observed[index], median.problem.costs
-        compared, ranked_pairs, _ = self._compared(weights)
-        ranks, items, scale = ranking_of(median).ranks, self._profile.items, self._panel.scale
-        cost, pooled_cost = costs.cost(ranks), costs.cost(self.start)
-        return Group(
-            name=name,
+    def observed(self, index: int) -> tuple[Group, _Deal]:
+        profile = self._panel.profile_of(index, self._panel.hands[index], self._kinds)
+        median = self._median(profile, self._start)
+        part, scale = _scored(median, self._start), self._panel.scale
+        compared, ranked_pairs, _ = _totals(profile)
+        all_pairs = profile.integer_total * pairs_of(int(compared.sum()))
+        group = Group(
+            name=self._names[index],
             judges=int(self._sizes[index]),
-            ranking=Ranking(np.where(compared, ranks, np.nan), items),
+            ranking=Ranking(np.where(compared, ranking_of(median).ranks, np.nan), profile.items),
             status=median.status,
             unique=median.unique if compared.all() else None,
-            cost=cost if scale == 1 else cost / scale,
-            pooled_cost=pooled_cost if scale == 1 else pooled_cost / scale,
-            tau_x=(ranked_pairs - cost) / (int(weights.sum()) * pairs_of(int(compared.sum()))),
-            agreement=1 - cost / ranked_pairs,
-            not_compared=[items[i] for i in np.flatnonzero(~compared)],
+            cost=part.within if scale == 1 else part.within / scale,
+            pooled_cost=part.total if scale == 1 else part.total / scale,
+            tau_x=(ranked_pairs - part.within) / all_pairs,
+            agreement=1 - part.within / ranked_pairs,
+            not_compared=[profile.items[i] for i in np.flatnonzero(~compared)],
+            linked_sets=len(set(coverage(profile)[1][compared].tolist())),
         )
+        return group, part
+
+
+def _totals(profile: Profile) -> tuple[NDArray[np.bool_], int, int]:
+    return profile.ballots.totals(profile.integer_weights[0], profile.unranked == "last")

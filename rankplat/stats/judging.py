@@ -15,7 +15,7 @@ from rankplat.model.result import Result
 from rankplat.solving import as_profile
 from rankplat.stats.measures import distances_to, pairs_of, shared_pairs
 from rankplat.stats.rankings import RankingLike, as_ranking
-from rankplat.stats.report import Report, Row, consensus_remarks
+from rankplat.stats.report import Report, Row, consensus_caveats
 from rankplat.text import counted, some
 
 _ROWS_SHOWN = 60
@@ -80,15 +80,20 @@ class JudgeDistances(Report):
         }
         return [list(columns), *zip(*(each.tolist() for each in columns.values()), strict=True)]
 
-    def remarks(self) -> list[str]:
-        remarks = ["Judges are numbered as in the input, and those who agree least come first."]
+    def notes(self) -> list[str]:
+        notes = ["Judges are numbered as in the input, and those who agree least come first."]
         if (hidden := len(self.profile) - _ROWS_SHOWN) > 0:
-            remarks.append(f"{hidden:,} more are in --json and -o FILE.csv (table() in Python).")
-        if unplaced := [self.ranking.items[i] for i in np.flatnonzero(self.ranking.ranks == 0)]:
-            remarks.append(f"Not in the ranking, so not scored: {some(unplaced)}.")
-        return remarks + consensus_remarks(self.consensus)
+            notes.append(f"{hidden:,} more are in --json and -o FILE.csv (table() in Python).")
+        return notes
 
-    def to_dict(self) -> dict[str, Any]:
+    @property
+    def caveats(self) -> list[str]:
+        caveats = []
+        if unplaced := [self.ranking.items[i] for i in np.flatnonzero(self.ranking.ranks == 0)]:
+            caveats.append(f"Not in the ranking, so not scored: {some(unplaced)}.")
+        return caveats + consensus_caveats(self.consensus)
+
+    def _plain_data(self) -> dict[str, Any]:
         names, *rows = self.table()
         return {
             "total": self.total,

@@ -1,6 +1,6 @@
 """Judges as the units that a resample draws and a permutation deals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,13 +20,21 @@ MAX_JUDGES = 10**9 - 1
 _JUDGES_WORTH_A_KIND = 8
 
 
+class Hand(NamedTuple):
+    """Some of the judges: the kinds among them, and how many of each."""
+
+    kinds: Int64s
+    counts: Int64s
+
+
 class Panel(NamedTuple):
     """Judges who ranked alike and weigh the same are one kind, so work grows with the kinds."""
 
     #: One ranking for each kind, with the total weight of its judges.
     profile: Profile
-    #: Groups x kinds: how many judges.
+    #: How many judges of each kind there are, and those of each group.
     counts: Int64s
+    hands: list[Hand]
     #: The weight of one judge of each kind.
     weights: Floats
 
@@ -43,21 +51,26 @@ class Urn:
         """As many judges as there are, with replacement."""
         if self._kinds is None:
             return rng.multinomial(self._judges, self._counts / self._judges)
-        return self._tally(self._kinds[rng.integers(self._judges, size=self._judges)])
+        drawn = self._kinds[rng.integers(self._judges, size=self._judges)]
+        return np.bincount(drawn, minlength=len(self._counts))
 
-    def deal(self, rng: "Generator", sizes: Int64s) -> Int64s:
-        """All the judges, in hands of these sizes: one row for each."""
+    def deal(self, rng: "Generator", sizes: Int64s) -> Iterator[Hand]:
+        """All the judges, in hands of these sizes. Only one hand is held at a time."""
         if self._kinds is not None:
-            hands = np.split(rng.permutation(self._kinds), np.cumsum(sizes)[:-1])
-            return np.array([self._tally(hand) for hand in hands])
-        left, hands = self._counts, []
+            for kinds in np.split(rng.permutation(self._kinds), np.cumsum(sizes)[:-1]):
+                yield _hand(np.bincount(kinds))
+            return
+        left = self._counts
         for size in sizes[:-1]:
-            hands.append(rng.multivariate_hypergeometric(left, size))
-            left = left - hands[-1]
-        return np.array([*hands, left])
+            counts = rng.multivariate_hypergeometric(left, size)
+            left = left - counts
+            yield _hand(counts)
+        yield _hand(left)
 
-    def _tally(self, kinds: Int64s) -> Int64s:
-        return np.bincount(kinds, minlength=len(self._counts))
+
+def _hand(counts: Int64s) -> Hand:
+    kinds = np.flatnonzero(counts)
+    return Hand(kinds, counts[kinds])
 
 
 def judges_of(profile: Profile, importance: bool) -> tuple[Floats, Floats]:
@@ -84,12 +97,13 @@ def as_panel(profiles: Sequence[Profile], judges: Sequence[tuple[Floats, Floats]
         ]
         for profile, (_, each) in zip(profiles, judges, strict=True)
     ]
-    counts = np.array(
-        [
-            np.bincount(rows, row_counts, len(kinds))
-            for rows, (row_counts, _) in zip(kind_of_row, judges, strict=True)
-        ]
-    ).astype(np.int64)
+    hands = [
+        _hand(np.bincount(rows, row_counts).astype(np.int64))
+        for rows, (row_counts, _) in zip(kind_of_row, judges, strict=True)
+    ]
+    counts = np.zeros(len(kinds), np.int64)
+    for hand in hands:
+        counts[hand.kinds] += hand.counts
     weights = np.array([weight for _, weight in kinds])
     starts = np.cumsum([0, *(len(ballot) // _PLACE.itemsize for ballot, _ in kinds)])
     places = np.frombuffer(b"".join(ballot for ballot, _ in kinds), _PLACE)
@@ -98,10 +112,10 @@ def as_panel(profiles: Sequence[Profile], judges: Sequence[tuple[Floats, Floats]
         starts,
         places["item"],
         places["level"],
-        counts.sum(axis=0) * weights,
+        counts * weights,
         unranked=profiles[0].unranked,
     )
-    return Panel(pooled, counts, weights)
+    return Panel(pooled, counts, hands, weights)
 
 
 _PLACE = np.dtype([("item", np.int32), ("level", np.int32)])

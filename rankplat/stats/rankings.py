@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rankplat.errors import InputError
+from rankplat.model.caveats import conflict_remarks
 from rankplat.model.names import row_labels
 from rankplat.model.numbers import as_floats
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
-from rankplat.model.result_text import conflict_remarks
 
 #: Numbers are always ranks. Names are an ordering: "a > b = c", or ["a", ["b", "c"]].
 RankingLike = (
@@ -58,7 +58,7 @@ def as_ranking(given: RankingLike, items: Iterable[object] | None = None) -> Ran
 
 def ranking_of(result: Result) -> Ranking:
     if result.ranking is None:
-        ending = f"there is no consensus: the solve ended {result.status}"
+        ending = f"there is no consensus: the solve ended {result.status_words}"
         error = NoConsensusError(". ".join([ending, *conflict_remarks(result)]))
         error.result = result
         raise error

@@ -1,9 +1,11 @@
-"""What every statistic's answer shares: a headline, a table and remarks."""
+"""What every statistic's answer shares: a headline, a table, notes and caveats."""
 
 import abc
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from rankplat.model.caveats import proof_caveats
+from rankplat.model.coverage import coverage_caveats
 from rankplat.model.result import Result
 from rankplat.text import counted, printable, width
 
@@ -23,13 +25,24 @@ class Report(abc.ABC):
     def table(self) -> list[Row]:
         """The column names, then every row, with numbers unrounded."""
 
+    @property
     @abc.abstractmethod
-    def remarks(self) -> list[str]:
-        """What a reader must know before trusting the table."""
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting the answer. Every view and file carries it."""
 
     @abc.abstractmethod
+    def _plain_data(self) -> dict[str, Any]: ...
+
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as the command prints it with --json."""
+        return self._plain_data() | {"caveats": self.caveats}
+
+    def notes(self) -> list[str]:
+        """What only completes the shown table. A figure or the whole table needs none of it."""
+        return []
+
+    def remarks(self) -> list[str]:
+        return self.notes() + self.caveats
 
     @property
     def answered(self) -> bool:
@@ -59,25 +72,24 @@ class Report(abc.ABC):
         )
 
 
-def batch_remarks(unproved: int, solves: int, interrupted: bool, noun: str) -> list[str]:
+def batch_caveats(unproved: int, solves: int, interrupted: bool, noun: str) -> list[str]:
     """How a batch of solves fell short."""
-    remarks = []
+    caveats = []
     if unproved:
-        remarks.append(
+        caveats.append(
             f"{unproved:,} of {counted(solves, 'solve')} ended without a proof; "
             "the best ranking found stands in for the median."
         )
     if interrupted:
-        remarks.append(f"Interrupted: these are the {noun} so far.")
-    return remarks
+        caveats.append(f"Interrupted: these are the {noun} so far.")
+    return caveats
 
 
-def consensus_remarks(consensus: Result | None) -> list[str]:
-    if consensus is not None and consensus.status != "optimal":
-        return ["The consensus is the best ranking found, and is not proved optimal."]
-    if consensus is not None and consensus.unique is False:
-        return ["The consensus is one of several optima."]
-    return []
+def consensus_caveats(consensus: Result | None) -> list[str]:
+    if consensus is None:
+        return []
+    tied = ["The consensus is one of several optima."] if consensus.unique is False else []
+    return proof_caveats(consensus) + tied + coverage_caveats(consensus.problem.profile)
 
 
 def _cell(value: object) -> str:

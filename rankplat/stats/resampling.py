@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,25 +10,30 @@ from numpy.typing import ArrayLike
 from rankplat.errors import InputError
 from rankplat.host.registry import registry
 from rankplat.kernels import Int32s, Int64s
+from rankplat.model.caveats import claim_caveats, data_caveats
 from rankplat.model.constraint import Constraint
+from rankplat.model.coverage import coverage
 from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile
 from rankplat.model.result import Result
-from rankplat.model.result_text import left_out_remarks
 from rankplat.solving import BucketCount, as_problem, as_profile
 from rankplat.solving.inputs import whole_number
 from rankplat.stats.batch import Batch, Settings
 from rankplat.stats.panel import Panel, Urn, as_panel, judges_of
 from rankplat.stats.rankings import NoConsensusError, ranking_of
-from rankplat.stats.report import Report, Row, batch_remarks
-from rankplat.text import counted
+from rankplat.stats.report import Report, Row, batch_caveats
+from rankplat.text import counted, some
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
 
 _WIDEST_TABLE = 10
+_OFTEN_ABSENT = 0.05
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Bootstrap(Report):
-    """Arrays follow `items`. Each row of `shares`, with that item's `absent`, sums to 1."""
+    """Arrays follow `items`. An item's `shares`, `absent` and `unlinked` sum to 1."""
 
     view_kind: ClassVar[str] = "bootstrap"
 
@@ -38,6 +43,8 @@ class Bootstrap(Report):
     shares: Floats
     #: The share of samples in which no judge compared the item.
     absent: Floats
+    #: The share that gives the item no place, for want of comparisons that link it to the others.
+    unlinked: Floats
     judges: int
     #: The samples that gave a ranking, and those that did not.
     samples: int
@@ -47,6 +54,8 @@ class Bootstrap(Report):
     unlisted: int
     #: Solves that ended without a proof, that of `consensus` included.
     unproved: int
+    #: The solvers on whose word alone some proofs rest.
+    claimed_by: list[str]
     interrupted: bool
 
     @property
@@ -69,6 +78,12 @@ class Bootstrap(Report):
         totals = self.shares @ np.arange(self.shares.shape[1])
         return np.lexsort((totals / np.maximum(self.shares.sum(axis=1), 1e-300), self.ranks))
 
+    @property
+    def unplaced(self) -> dict[str, Floats]:
+        """`absent` and `unlinked` by name, as far as any item has a share in them."""
+        columns = {"absent": self.absent, "unlinked": self.unlinked}
+        return {name: shares for name, shares in columns.items() if shares.any()}
+
     def headline(self) -> str:
         return (
             f"{counted(self.samples, 'sample')} of {counted(self.judges, 'judge')}: "
@@ -77,12 +92,10 @@ class Bootstrap(Report):
 
     def table(self) -> list[Row]:
         names: list[str] = [str(bucket + 1) for bucket in range(self.shares.shape[1])]
-        shares = self.shares
-        if self.absent.any():
-            names, shares = [*names, "absent"], np.column_stack((shares, self.absent))
+        shares = np.column_stack((self.shares, *self.unplaced.values()))
         ranks = self.ranks.tolist()
         rows = ([self.items[i], ranks[i], *shares[i].tolist()] for i in self.order)
-        return [["item", "bucket", *names], *rows]
+        return [["item", "bucket", *names, *self.unplaced], *rows]
 
     def shown_table(self) -> list[Row]:
         if self.shares.shape[1] > _WIDEST_TABLE:
@@ -91,52 +104,74 @@ class Bootstrap(Report):
         return [header, *([*row[:2], *(share or None for share in row[2:])] for row in rows)]
 
     def _summary_table(self) -> list[Row]:
-        rows: list[Row] = [["item", "bucket", "stability", "middle 95%"]]
+        unplaced = self.unplaced
+        rows: list[Row] = [["item", "bucket", "stability", "middle 95%", *unplaced]]
         ranks, stability = self.ranks.tolist(), self.stability.tolist()
         for item in self.order:
             below = np.cumsum(self.shares[item])
             low, high = np.searchsorted(below, below[-1] * np.array([0.025, 0.975])) + 1
             span = f"{low}-{high}" if below[-1] else ""
-            rows.append([self.items[item], ranks[item], stability[item], span])
+            rest = (float(shares[item]) or None for shares in unplaced.values())
+            rows.append([self.items[item], ranks[item], stability[item], span, *rest])
         return rows
 
-    def remarks(self) -> list[str]:
-        remarks = []
+    @property
+    def caveats(self) -> list[str]:
+        caveats = []
         if self.consensus.unique is False:
-            remarks.append("The data has several optima; the bucket column shows one of them.")
-        remarks += left_out_remarks(self.consensus)
+            caveats.append("The data has several optima; the bucket column shows one of them.")
+        caveats += data_caveats(self.consensus)
         if (problem := self.consensus.problem).min_buckets < problem.max_buckets:
-            remarks.append(
+            caveats.append(
                 "The bucket count is free, so one extra bucket in a sample renumbers every item "
                 "below it. Fix the count with -b (buckets=) to judge stability."
             )
         if self.tied:
-            remarks.append(f"{counted(self.tied, 'sample')} had tied optima.")
+            caveats.append(f"{counted(self.tied, 'sample')} had tied optima.")
         if self.unlisted:
-            remarks.append(
+            caveats.append(
                 f"In {counted(self.unlisted, 'sample')} the optima could not be listed; "
                 "one was taken with the items shuffled, so that their order favours none."
             )
-        if self.absent.any():
-            remarks.append("An item is absent from a sample whose judges did not compare it.")
+        caveats += self._unplaced_caveats()
         if self.failed:
-            remarks.append(
+            caveats.append(
                 f"{counted(self.failed, 'more sample')} gave no ranking that meets the "
-                "constraints, and the shares leave those out."
+                "constraints. Those count only for the items that were absent from them."
             )
+        caveats += claim_caveats(self.claimed_by)
         solves = self.samples + self.failed + 1
-        return remarks + batch_remarks(self.unproved, solves, self.interrupted, "samples")
+        return caveats + batch_caveats(self.unproved, solves, self.interrupted, "samples")
 
-    def to_dict(self) -> dict[str, Any]:
-        counts = "judges", "samples", "failed", "tied", "unlisted", "unproved", "interrupted"
-        columns = self.ranks.tolist(), self.shares.tolist(), self.absent.tolist()
+    def _unplaced_caveats(self) -> list[str]:
+        caveats = []
+        if self.absent.any():
+            caveats.append("An item is absent from a sample whose judges did not compare it.")
+        if often := [
+            f"{self.items[item]} ({self.absent[item]:.0%})"
+            for item in np.argsort(-self.absent, kind="stable")
+            if self.absent[item] >= _OFTEN_ABSENT
+        ]:
+            caveats.append(f"Often absent, so with no stable place: {some(often)}.")
+        if self.unlinked.any():
+            caveats.append(
+                "Where a sample falls into unlinked sets, their order is not stable: an item's "
+                "place counts only for the share of the other items that are in its set."
+            )
+        return caveats
+
+    def _plain_data(self) -> dict[str, Any]:
+        fields = "judges samples failed tied unlisted unproved claimed_by interrupted"
+        columns = {
+            "name": self.items,
+            "bucket": self.ranks.tolist(),
+            **{name: getattr(self, name).tolist() for name in ("shares", "absent", "unlinked")},
+        }
+        rows = zip(*columns.values(), strict=True)
         return {
-            **{name: getattr(self, name) for name in counts},
+            **{name: getattr(self, name) for name in fields.split()},
             "consensus": self.consensus.to_dict(),
-            "items": [
-                {"name": name, "bucket": bucket, "shares": shares, "absent": absent}
-                for name, bucket, shares, absent in zip(self.items, *columns, strict=True)
-            ],
+            "items": [dict(zip(columns, row, strict=True)) for row in rows],
         }
 
 
@@ -169,16 +204,19 @@ def bootstrap(
         if batch.interrupted:
             raise KeyboardInterrupt
         raise NoConsensusError("no sample gave a ranking that meets the constraints")
+    counted_samples = tally.placed + tally.absent
     return Bootstrap(
         consensus=consensus,
-        shares=tally.votes / tally.samples,
-        absent=1 - tally.present / tally.samples,
+        shares=tally.votes / counted_samples[:, None],
+        absent=tally.absent / counted_samples,
+        unlinked=tally.unlinked / counted_samples,
         judges=judges,
         samples=tally.samples,
         failed=tally.failed,
         tied=tally.tied,
         unlisted=tally.unlisted,
         unproved=tally.unproved,
+        claimed_by=sorted(batch.claimed_by),
         interrupted=batch.interrupted,
     )
 
@@ -197,14 +235,26 @@ class _Sampler:
         self._panel, self._batch = panel, batch
         self._constraints = consensus.problem.constraints
         self._position = {name: index for index, name in enumerate(consensus.problem.items)}
-        self._urn = Urn(panel.counts[0])
+        self._compared = np.flatnonzero(coverage(panel.profile)[0])
+        self._urn = Urn(panel.counts)
         # Where the data's own optima are too many or too slow to list, so are a sample's.
         self._listing = consensus.optima is not None and consensus.optima_complete
 
-    def __call__(self, number: int) -> _Sample:
+    def __call__(self, number: int) -> tuple[_Sample, Floats]:
         rng, panel = self._batch.rng(number), self._panel
-        drawn = self._urn.resample(rng)
-        profile, seed = panel.profile.with_weights(drawn * panel.weights), int(rng.integers(2**31))
+        profile = panel.profile.with_weights(self._urn.resample(rng) * panel.weights)
+        return self._optima(profile, rng), self._linked_shares(profile)
+
+    def _linked_shares(self, profile: Profile) -> Floats:
+        """For each item, the share of the sample's other items in its set; 0 if it is absent."""
+        _, sets = coverage(profile)
+        others = np.bincount(sets)[sets[self._compared]] - 1
+        present = int(np.count_nonzero(others))
+        shares: Floats = others / max(present - 1, 1)
+        return shares
+
+    def _optima(self, profile: Profile, rng: "Generator") -> _Sample:
+        seed = int(rng.integers(2**31))
         if self._listing and (sample := self._solved(profile, seed, listing=True)).listed:
             return sample
         # Whichever optimum a solver meets first, in a fresh order of the items it favours none.
@@ -233,11 +283,14 @@ class _Tally:
     def __init__(self, consensus: Result) -> None:
         items = len(consensus.problem)
         self.votes = np.zeros((items, len(ranking_of(consensus))))
-        self.present = np.zeros(items, np.int64)
+        self.placed, self.absent, self.unlinked = np.zeros((3, items))
         self.samples = self.failed = self.tied = self.unlisted = 0
         self.unproved = int(consensus.status != "optimal")
 
-    def add(self, sample: _Sample) -> None:
+    def add(self, outcome: tuple[_Sample, Floats]) -> None:
+        sample, linked = outcome
+        # A sample may fail for want of an item, which must not make that item look stable.
+        self.absent += linked == 0
         self.unproved += not sample.proved
         if sample.items is None or sample.optima is None:
             self.failed += 1
@@ -247,8 +300,10 @@ class _Tally:
         cells, optima = np.unique(
             sample.items * self.votes.shape[1] + sample.optima - 1, return_counts=True
         )
-        self.votes.reshape(-1)[cells] += optima / len(sample.optima)
-        self.present[sample.items] += 1
+        items = cells // self.votes.shape[1]
+        self.votes.reshape(-1)[cells] += optima / len(sample.optima) * linked[items]
+        self.placed[sample.items] += 1
+        self.unlinked[sample.items] += 1 - linked[sample.items]
         self.samples += 1
         self.tied += sample.tied
         self.unlisted += not sample.listed

@@ -12,7 +12,7 @@ from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
 from rankplat.stats.measures import distances_to, pairs_of
 from rankplat.stats.rankings import RankingLike, as_ranking, as_rankings
-from rankplat.stats.report import Report, Row, consensus_remarks
+from rankplat.stats.report import Report, Row, consensus_caveats
 from rankplat.text import counted, some
 
 
@@ -67,22 +67,23 @@ class Score(Report):
         rows = [row for row in self.table() if row[1] != row[2]]
         return rows if len(rows) > 1 else []
 
-    def remarks(self) -> list[str]:
-        remarks = []
+    @property
+    def caveats(self) -> list[str]:
+        caveats = []
         if len(self.ranking) != len(self.reference):
-            remarks.append(
+            caveats.append(
                 f"The consensus has {counted(len(self.ranking), 'bucket')} and the reference "
                 f"{len(self.reference)}, so go by the distance and not by bucket numbers."
             )
         if self.not_scored:
-            remarks.append(f"In one ranking only, so not scored: {some(self.not_scored)}.")
-        remarks += consensus_remarks(self.consensus)
+            caveats.append(f"In one ranking only, so not scored: {some(self.not_scored)}.")
+        caveats += consensus_caveats(self.consensus)
         if self.distance_range is not None and self.consensus and not self.consensus.unique:
             least, most = self.distance_range
-            remarks.append(f"Over the optima listed, the distance is from {least} to {most}.")
-        return remarks
+            caveats.append(f"Over the optima listed, the distance is from {least} to {most}.")
+        return caveats
 
-    def to_dict(self) -> dict[str, Any]:
+    def _plain_data(self) -> dict[str, Any]:
         names = "distance", "tau_x", "distance_range", "moved", "not_scored"
         return {
             **{name: getattr(self, name) for name in names},

@@ -10,13 +10,14 @@ import numpy as np
 from rankplat.errors import InputError
 from rankplat.host.access import constraint
 from rankplat.kernels import NO_COST, Int32s
+from rankplat.model.caveats import claim_caveats, conflict_remarks, data_caveats
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
 from rankplat.model.result import Gain, Result
-from rankplat.model.result_text import conflict_remarks, left_out_remarks, number
+from rankplat.model.result_text import number
 from rankplat.solving import Data, as_problem
 from rankplat.stats.batch import Batch, Settings
-from rankplat.stats.report import Report, Row, batch_remarks
+from rankplat.stats.report import Report, Row, batch_caveats
 from rankplat.text import counted, some
 
 _USUAL_COUNTS = 2, 8
@@ -78,14 +79,12 @@ class Sweep(Report):
         return f"least cost of these counts: {number(best.cost)}, at {buckets}"
 
     def table(self) -> list[Row]:
-        names = ["status", "cost", "lower_bound", "tau_x", "agreement"]
-        return [
-            ["buckets", *names, "gain", "sizes"],
-            *(
-                [count, *(getattr(result, name) for name in names), gain, _sizes(result)]
-                for count, result, gain in zip(self.counts, self.results, self.gains, strict=True)
-            ),
-        ]
+        names = ["cost", "lower_bound", "tau_x", "agreement"]
+        rows: list[Row] = [["buckets", "status", *names, "gain", "sizes"]]
+        for count, result, gain in zip(self.counts, self.results, self.gains, strict=True):
+            numbers = (getattr(result, name) for name in names)
+            rows.append([count, result.status_words, *numbers, gain, _sizes(result)])
+        return rows
 
     def shown_table(self) -> list[Row]:
         header, *rows = map(list, self.table())
@@ -98,19 +97,21 @@ class Sweep(Report):
         kept = [column for column, name in enumerate(header) if name not in hidden]
         return [[row[column] for column in kept] for row in [header, *rows]]
 
-    def remarks(self) -> list[str]:
+    @property
+    def caveats(self) -> list[str]:
         last = self.results[-1]
-        remarks = left_out_remarks(last)
+        caveats = data_caveats(last)
         infeasible = {each.conflict: each for each in self.results if each.conflict}
         for result in list(infeasible.values())[:_CONFLICTS_SHOWN]:
-            remarks += conflict_remarks(result)
+            caveats += conflict_remarks(result)
         if len(self) > 1 and self.best is last and self.counts[-1] < len(last.problem):
-            remarks.append("The cost is least at the last count, so more buckets may cost less.")
+            caveats.append("The cost is least at the last count, so more buckets may cost less.")
         if tied := [str(count) for count in self.counts if self[count].unique is False]:
-            remarks.append(f"The optimum is known not to be unique for these counts: {some(tied)}.")
-        return remarks + batch_remarks(self.unproved, len(self), self.interrupted, "counts")
+            caveats.append(f"The optimum is known not to be unique for these counts: {some(tied)}.")
+        caveats += claim_caveats(result.claimed_by for result in self.results)
+        return caveats + batch_caveats(self.unproved, len(self), self.interrupted, "counts")
 
-    def to_dict(self) -> dict[str, Any]:
+    def _plain_data(self) -> dict[str, Any]:
         return {
             "counts": self.counts,
             "results": [result.to_dict() for result in self.results],

@@ -13,7 +13,8 @@ def test_draws_have_the_moments_of_their_distributions(each):
     assert (samples.sum(axis=1) == judges).all()
     assert samples.mean(axis=0) == pytest.approx(counts, rel=0.05)
     assert samples.var(axis=0) == pytest.approx(spread, rel=0.1)
-    deals = np.array([urn.deal(rng, sizes) for _ in range(3000)])
+    hands = [hand for _ in range(3000) for hand in urn.deal(rng, sizes)]
+    deals = np.array([np.bincount(*hand, minlength=4) for hand in hands]).reshape(3000, 3, 4)
     assert (deals.sum(axis=1) == counts).all()
     assert (deals.sum(axis=2) == sizes).all()
     assert deals[:, 1].mean(axis=0) == pytest.approx(0.3 * counts, rel=0.08)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import rankplat as rp
 from rankplat.drawing import FIGURE_FORMATS, figure_bytes
-from rankplat.text import csv_text, printable
+from rankplat.text import csv_text, printable, with_caveats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,24 +21,53 @@ if TYPE_CHECKING:
 INK, ACCENT, MUTED = "#1f5fa0", "#c8501e", "#9aa5b1"
 #: With more rows than this, names would overlap or the page grow past use.
 MOST_NAMES = 150
+_CAVEAT_INK = "#9c3a10"
+_PANEL_GAP = 0.05
 _ROW_INCHES = 0.17
 _LONGEST_NAME = 32
+_MARGIN_INCHES = 0.12
+_MOST_CHARACTERS_AN_INCH = 17
 
 
 def figure_renderer(
     view: str, draw: Callable[[Any, Figure], None], summary: str
 ) -> rp.RendererSpec:
     def render(subject: Any, file_format: str) -> bytes:
-        return figure_bytes(partial(draw, subject), file_format)
+        def draw_with_caveats(figure: Figure) -> None:
+            draw(subject, figure)
+            if caveats := subject.caveats:
+                _add_footer(figure, caveats)
+
+        return figure_bytes(draw_with_caveats, file_format)
 
     return rp.RendererSpec("figure", view, FIGURE_FORMATS, render, summary)
+
+
+def _add_footer(figure: Figure, caveats: Sequence[str]) -> None:
+    """Lengthens the page by as much as the text takes, so that the charts keep their size."""
+    width, height = figure.get_size_inches()
+    room, margin = width - 2 * _MARGIN_INCHES, _MARGIN_INCHES
+    footer = figure.text(margin, margin, "", transform=figure.dpi_scale_trans, va="bottom")
+    footer.set(color=_CAVEAT_INK, fontsize=8, linespacing=1.4)
+    # Matplotlib's own wrapping cannot break a long name.
+    for characters in range(int(room * _MOST_CHARACTERS_AN_INCH), 0, -4):
+        footer.set_text("\n".join(textwrap.fill(printable(each), characters) for each in caveats))
+        extent = footer.get_window_extent()
+        if extent.width <= room * figure.dpi:
+            break
+    added = extent.height / figure.dpi + 2 * margin
+    figure.set_size_inches(width, height + added)
+    share = added / (height + added)
+    figure.set_layout_engine("constrained", wspace=_PANEL_GAP, rect=(0, share, 1, 1 - share))
 
 
 def report_renderers(
     view: str, draw: Callable[[Any, Figure], None], summary: str
 ) -> list[rp.RendererSpec]:
     def table(report: Any, file_format: str) -> str:
-        return csv_text(report.table()) if file_format == "csv" else f"{report}\n"
+        if file_format == "csv":
+            return csv_text(with_caveats(report.table(), report.caveats))
+        return f"{report}\n"
 
     text = rp.RendererSpec("table", view, ("txt", "csv"), table, "the numbers, as text or CSV")
     return [figure_renderer(view, draw, summary), text]
@@ -46,7 +75,7 @@ def report_renderers(
 
 def lay_out(figure: Figure, width: float, height: float, title: str) -> None:
     figure.set_size_inches(width, height)
-    figure.set_layout_engine("constrained", wspace=0.05)
+    figure.set_layout_engine("constrained", wspace=_PANEL_GAP)
     figure.suptitle(printable(title), fontweight="bold", wrap=True)
 
 

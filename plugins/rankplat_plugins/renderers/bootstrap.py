@@ -22,9 +22,8 @@ def draw(bootstrap: Bootstrap, figure: Figure) -> None:
     from matplotlib.collections import PolyCollection
 
     order, buckets = bootstrap.order, bootstrap.shares.shape[1]
-    names, shares = [bootstrap.items[item] for item in order], bootstrap.shares[order]
-    if bootstrap.absent.any():
-        shares = np.column_stack((shares, bootstrap.absent[order]))
+    names, unplaced = [bootstrap.items[item] for item in order], bootstrap.unplaced
+    shares = np.column_stack((bootstrap.shares, *unplaced.values()))[order]
     width = min(max(3.4, 0.5 * shares.shape[1]), 8) + charts.names_width(names) + 1.6
     charts.lay_out(figure, width, charts.rows_height(len(names)) + 1.3, bootstrap.headline())
     axes = figure.add_subplot(xlabel="bucket (outlined: the consensus)")
@@ -42,9 +41,9 @@ def draw(bootstrap: Bootstrap, figure: Figure) -> None:
     axes.add_collection(PolyCollection(boxes, fc="none", ec=charts.ACCENT, clip_on=False), False)
     ticks = list(range(0, buckets, -(-buckets // 20)))
     labels = [str(tick + 1) for tick in ticks]
-    if bootstrap.absent.any():
-        ticks, labels = [*ticks, buckets], [*labels, "absent"]
-    axes.set_xticks(ticks, labels)
+    axes.set_xticks([*ticks, *range(buckets, shares.shape[1])], [*labels, *unplaced])
+    for label in axes.get_xticklabels()[len(ticks) :]:
+        label.set_rotation(90)
     charts.name_rows(axes, names)
     axes.spines[:].set_visible(False)
 

@@ -23,7 +23,7 @@ _LONGEST_SIDE_INCHES = 13
 def draw(result: rp.Result, figure: Figure) -> None:
     ranking = result.ranking
     if ranking is None:
-        raise rp.InputError(f"there is no consensus to draw: the solve ended {result.status}")
+        raise rp.InputError(f"there is no consensus to draw: the solve ended {result.status_words}")
     borda = result.problem.costs.borda_order()
     order = borda[np.argsort(ranking.ranks[borda], kind="stable")]
     names = [ranking.items[item] for item in order]
@@ -41,7 +41,7 @@ def draw(result: rp.Result, figure: Figure) -> None:
 
 
 def _title(result: rp.Result, ranking: rp.Ranking) -> str:
-    facts = f"{result.status}: {counted(len(ranking), 'bucket')}, cost {result.cost:.12g}"
+    facts = f"{result.status_words}: {counted(len(ranking), 'bucket')}, cost {result.cost:.12g}"
     return facts if result.tau_x is None else f"{facts}, tau_x {result.tau_x:.4f}"
 
 

@@ -62,11 +62,13 @@ function drawTable(setting, { picked, query, order }, sortBy) {
 function drawConsensus(query) {
   const consensus = DATA.consensus;
   if (!consensus?.buckets) return;
-  const proof = consensus.status === "optimal" ? "proved optimal" : "not proved optimal";
+  const optimal = consensus.claimed ? `optimal, as claimed by ${consensus.proved_by}` : "proved optimal";
+  const proof = consensus.status === "optimal" ? optimal : "not proved optimal";
   byId("consensus-section").hidden = false;
   byId("consensus-about").textContent =
     `of the top ${consensus.depth} of each list, whatever the sliders say; ` +
     `cost ${grouped(consensus.cost)}, ${proof} (${consensus.solver})`;
+  byId("consensus-caveats").textContent = consensus.caveats.join(" ");
   const named = (name, at) => [at ? ", " : "", matches(name, query) ? html("mark", {}, name) : name];
   byId("consensus").replaceChildren(...consensus.buckets.map((bucket) => html("li", {}, bucket.flatMap(named))));
 }
