@@ -1,6 +1,7 @@
 """Pair costs as the user gave them, which a Problem keeps if its integers only come near them."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,9 @@ from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int32s
-from rankplat.model.numbers import Floats, as_floats
+from rankplat.model.frames import Labels, row_labels
+from rankplat.model.labels import aligned, labelled_table, means_names, named_columns
+from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile
 
 
@@ -53,22 +56,43 @@ def by_pair(choose: np.ufunc, matrices: Floats) -> Floats:
     return np.asarray(choose(choose(ahead, ahead.T), tie))
 
 
-def cost_matrices(ahead: ArrayLike, tie: ArrayLike | None) -> Floats:
-    """Both matrices in one array, with the diagonals cleared. Without `tie`, ties cost inf."""
-    first = as_floats(ahead, "the ahead costs")
-    if first.ndim != 2 or first.shape[0] != first.shape[1] or len(first) < 2:
-        raise InputError(f"the ahead costs must be square, of two items or more, not {first.shape}")
-    second = np.full_like(first, np.inf) if tie is None else as_floats(tie, "the tie costs")
+def cost_matrices(
+    ahead: ArrayLike, tie: ArrayLike | None, items: Iterable[object] | None
+) -> tuple[Floats, tuple[str, ...]]:
+    """Both matrices with the diagonals cleared, and the items. Without `tie`, ties cost inf."""
+    items = None if items is None else tuple(items)
+    first, labels = _square(ahead, "the ahead costs")
+    second = np.full_like(first, np.inf)
+    if tie is not None:
+        second, tie_labels = _square(tie, "the tie costs")
+        # Beside a plain array, only `items` can say which item is which.
+        wanted = items if labels is None else labels
+        second = aligned(second, tie_labels, wanted, "the tie costs", "item")
+        second = aligned(second.T, tie_labels, wanted, "the tie costs", "item").T
     if second.shape != first.shape:
         raise InputError(f"the tie costs must have shape {first.shape}, not {second.shape}")
     stacked = np.stack((first, second))
+    order, names = named_columns(np.arange(len(first))[None], labels, items, "the ahead costs")
+    if labels is not None and items is not None:
+        stacked = np.ascontiguousarray(stacked[:, order.T, order])
     stacked[:, np.arange(len(first)), np.arange(len(first))] = 0
     if not (stacked > -np.inf).all():
         raise InputError("pair costs must be finite, or inf for a relation that is forbidden")
     if not np.allclose(stacked[1], stacked[1].T, rtol=1e-12, atol=0):
         raise InputError("the tie costs must be symmetric")
     stacked[1] = np.maximum(stacked[1], stacked[1].T)
-    return stacked
+    return stacked, names
+
+
+def _square(costs: ArrayLike, what: str) -> tuple[Floats, Labels | None]:
+    """The matrix with its rows in the order of its columns, and their labels."""
+    matrix, columns = labelled_table(costs, what)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
+        raise InputError(f"{what} must be square, of two items or more, not {matrix.shape}")
+    rows = row_labels(costs)
+    if columns is not None and isinstance(rows, tuple) and not means_names(columns, rows):
+        return matrix, rows
+    return aligned(matrix, rows, columns, f"the rows of {what}", "column"), columns
 
 
 def priced(matrices: Floats) -> Floats:

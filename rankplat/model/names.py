@@ -22,9 +22,3 @@ def item_index(items: tuple[str, ...], name: object) -> int:
         return items.index(str(name))
     except ValueError:
         raise InputError(f"no item is named {str(name)!r}; {suggest(str(name), items)}") from None
-
-
-def row_labels(table: object) -> Iterable[object] | None:
-    """The index of a DataFrame or a Series, unless that is the default numbering of its rows."""
-    index = getattr(table, "index", None)
-    return index if isinstance(index, Iterable) and type(index).__name__ != "RangeIndex" else None

@@ -21,7 +21,7 @@ from rankplat.model.given_costs import (
     cost_matrices,
     priced,
 )
-from rankplat.model.names import item_index, item_names, row_labels
+from rankplat.model.names import item_index
 from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
@@ -61,11 +61,7 @@ class Problem:
     def __init__(
         self, ahead: ArrayLike, tie: ArrayLike | None = None, items: Iterable[object] | None = None
     ) -> None:
-        matrices = cost_matrices(ahead, tie)
-        _check_labels(ahead, tie)
-        self.items = item_names(
-            getattr(ahead, "columns", None) if items is None else items, len(matrices[0])
-        )
+        matrices, self.items = cost_matrices(ahead, tie, items)
         finite = priced(matrices)
         if not self._scale(finite):
             self.given = MatrixCosts(finite)
@@ -238,12 +234,3 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"<Problem: {', '.join([counted(len(self), 'item'), *map(str, self.constraints)])}>"
-
-
-def _check_labels(*matrices: object) -> None:
-    """Costs are read by position, so frames that label the items in two orders would be misread."""
-    frames = [each for each in matrices if hasattr(each, "columns")]
-    axes = [axis for each in frames for axis in (each.columns, row_labels(each))]
-    orders = {tuple(map(str, axis)) for axis in axes if axis is not None}
-    if len(set(map(frozenset, orders))) < len(orders):
-        raise InputError("the rows and columns of the costs must list the items in one order")

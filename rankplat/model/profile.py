@@ -1,20 +1,23 @@
 """The judges' rankings."""
 
 import copy
-from collections.abc import Callable, Iterable
-from typing import Literal, Self
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
 from rankplat.kernels import Ballots, Int64s
-from rankplat.model.names import item_names, row_labels
+from rankplat.model.frames import Labels, is_frame, row_labels
+from rankplat.model.labels import aligned, labelled_table, named_columns
+from rankplat.model.names import item_names
 from rankplat.model.numbers import Floats, as_floats
 from rankplat.model.scaling import exact_parts, to_integers
 from rankplat.text import counted
 
 Unranked = Literal["ignore", "last"]
+Weights = ArrayLike | Mapping[Any, float]
 #: A function is called only if the names are asked for, which few jobs do.
 JudgeNames = Iterable[object] | Callable[[], Iterable[object]]
 
@@ -24,31 +27,34 @@ class Profile:
 
     `ranks` is judges x items, an array or a DataFrame: smaller is better and NaN is unranked.
     `unranked="last"` ties each judge's unranked items behind the rest, instead of ignoring them.
-    A DataFrame's columns name the items, and its index the judges.
+    A DataFrame's columns name the items, and its index the judges. Weights with labels, in a
+    Series or a dict, are matched to the judges by label.
     """
 
     _judge_names: tuple[object, ...] | Callable[[], Iterable[object]] | None = None
+    #: Whether the judges are the rows of a DataFrame with the default index.
+    _numbered = False
 
     def __init__(
         self,
         ranks: ArrayLike,
         items: Iterable[object] | None = None,
-        weights: ArrayLike | None = None,
+        weights: Weights | None = None,
         *,
         unranked: Unranked = "ignore",
     ) -> None:
-        matrix = as_floats(ranks, "ranks")
+        matrix, columns = labelled_table(ranks, "ranks")
         if matrix.ndim != 2:
             raise InputError(f"ranks must be judges x items, not of shape {matrix.shape}")
-        names = item_names(
-            getattr(ranks, "columns", None) if items is None else items, matrix.shape[1]
-        )
+        matrix, names = named_columns(matrix, columns, items, "the columns")
+        if columns is not None and is_frame(ranks):
+            rows = row_labels(ranks)
+            self._numbered = isinstance(rows, range)
+            self._name_judges(None if self._numbered else rows)
         ranked = ~np.isnan(matrix)
         starts = np.concatenate(([0], np.cumsum(ranked.sum(axis=1))))
         ballots = Ballots(len(names), starts, np.nonzero(ranked)[1], matrix[ranked])
         self._set(names, ballots, weights, unranked, "")
-        if hasattr(ranks, "columns"):
-            self._name_judges(row_labels(ranks))
 
     @classmethod
     def from_ballots(
@@ -57,7 +63,7 @@ class Profile:
         starts: ArrayLike,
         entries: ArrayLike,
         ranks: ArrayLike,
-        weights: ArrayLike | None = None,
+        weights: Weights | None = None,
         *,
         unranked: Unranked = "ignore",
         reading: str = "",
@@ -68,10 +74,13 @@ class Profile:
         Judge k gave the item indices `entries[starts[k]:starts[k + 1]]` those `ranks`.
         """
         listed = list(items)
-        ballots = Ballots(len(listed), starts, entries, as_floats(ranks, "ranks"))
+        levels = as_floats(ranks, "ranks")
+        if (rows := row_labels(entries)) is not None:
+            levels = aligned(levels, row_labels(ranks), rows, "the ranks", "row")
+        ballots = Ballots(len(listed), starts, entries, levels)
         profile = cls.__new__(cls)
-        profile._set(item_names(listed, len(listed)), ballots, weights, unranked, reading)
         profile._name_judges(judge_names)
+        profile._set(item_names(listed, len(listed)), ballots, weights, unranked, reading)
         return profile
 
     def _name_judges(self, names: JudgeNames | None) -> None:
@@ -81,7 +90,7 @@ class Profile:
         self,
         items: tuple[str, ...],
         ballots: Ballots,
-        weights: ArrayLike | None,
+        weights: Weights | None,
         unranked: Unranked,
         reading: str,
     ) -> None:
@@ -91,11 +100,14 @@ class Profile:
             raise InputError("there are no judges")
         self._items, self._ballots, self._reading = items, ballots, reading
         self._unranked: Unranked = unranked
+        if weights is not None and (labels := row_labels(weights)) is not None:
+            values = as_floats(weights, "weights")
+            weights = aligned(values, labels, self.judge_labels, "the weights", "judge")
         self._weights = _checked_weights(weights, len(ballots))
         self._scaled = to_integers(self._weights, ballots.weight_room(), "the weights")
         self._integer_total = int(self._scaled.integers.sum())
 
-    def with_weights(self, weights: ArrayLike) -> Self:
+    def with_weights(self, weights: Weights) -> Self:
         """The same rankings, weighted anew. This copies none of them, so resampling is cheap."""
         profile = copy.copy(self)
         profile._set(self._items, self._ballots, weights, self._unranked, self._reading)
@@ -108,7 +120,7 @@ class Profile:
         new_index[kept] = np.arange(kept.size)
         entries = new_index[self._ballots.entries]
         keep = entries >= 0
-        return Profile.from_ballots(
+        selected = Profile.from_ballots(
             [self._items[index] for index in kept],
             np.concatenate(([0], np.cumsum(keep)))[self._ballots.starts],
             entries[keep],
@@ -118,6 +130,8 @@ class Profile:
             reading=self._reading,
             judge_names=self._judge_names,
         )
+        selected._numbered = self._numbered
+        return selected
 
     @property
     def items(self) -> tuple[str, ...]:
@@ -160,6 +174,14 @@ class Profile:
         if len(names) != len(self):
             raise InputError(f"there are {len(names)} judge names for {len(self)} rankings")
         return names
+
+    @property
+    def judge_labels(self) -> Labels | None:
+        """What values with labels are matched to: the names, or a DataFrame's default index."""
+        if self._numbered:
+            return range(len(self))
+        names = self.judge_names
+        return None if names is None else tuple(names)
 
     @property
     def ranks(self) -> Floats:
@@ -211,7 +233,7 @@ class Profile:
         return f"<Profile: {counted(self.judges, 'judge')}, {counted(len(self._items), 'item')}>"
 
 
-def _checked_weights(weights: ArrayLike | None, judges: int) -> Floats:
+def _checked_weights(weights: Weights | None, judges: int) -> Floats:
     values = np.ones(judges) if weights is None else as_floats(weights, "weights").copy()
     if values.shape != (judges,):
         raise InputError(f"expected one weight for each of {judges} judges, not {values.shape}")

@@ -1,13 +1,15 @@
 """One bucket order."""
 
-from collections.abc import Iterable, Iterator
-from typing import Self
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int32s, Int64s
+from rankplat.model.frames import listed_names, row_labels
+from rankplat.model.labels import aligned
 from rankplat.model.names import item_index, item_names
 from rankplat.model.numbers import as_floats
 from rankplat.text import printable
@@ -17,15 +19,24 @@ class Ranking:
     """Named items in buckets, best first. Iterating gives the names in each bucket.
 
     `ranks` may be any numbers, smaller better; they are renumbered 1..b. NaN leaves an item
-    unplaced, which `.ranks` shows as 0.
+    unplaced, which `.ranks` shows as 0. The labels of a Series or a dict name the items, or are
+    matched to `items`.
     """
 
     __slots__ = ("_items", "_ranks")
 
-    def __init__(self, ranks: ArrayLike, items: Iterable[object] | None = None) -> None:
+    def __init__(
+        self, ranks: ArrayLike | Mapping[Any, float], items: Iterable[object] | None = None
+    ) -> None:
         values = as_floats(ranks, "ranks")
         if values.ndim != 1:
             raise InputError(f"a ranking is one rank for each item, not of shape {values.shape}")
+        labels = row_labels(ranks)
+        if items is None:
+            items = None if isinstance(labels, range) else labels
+        elif labels is not None:
+            items = tuple(items)
+            values = aligned(values, labels, items, "the ranks", "item")
         placed = ~np.isnan(values)
         numbers = np.zeros(values.size, np.int32)
         numbers[placed] = np.unique(values[placed], return_inverse=True)[1] + 1
@@ -38,7 +49,7 @@ class Ranking:
     ) -> Self:
         """From the names in each bucket. A bucket of one may be just the name."""
         numbers: dict[str, int] = {}
-        for number, bucket in enumerate(buckets, 1):
+        for number, bucket in enumerate(listed_names(buckets), 1):
             single = isinstance(bucket, str) or not isinstance(bucket, Iterable)
             for name in map(str, [bucket] if single else bucket):
                 if name in numbers:

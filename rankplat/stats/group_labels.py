@@ -7,6 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
+from rankplat.model.frames import (
+    as_list,
+    column_labels,
+    columns_of,
+    is_frame,
+    row_labels,
+    without_column,
+)
+from rankplat.model.labels import aligned, means_names
 from rankplat.model.profile import Profile
 from rankplat.solving import as_profile
 from rankplat.text import suggest
@@ -23,6 +32,11 @@ def as_groups(data: Any, by: Iterable[object] | str | None) -> dict[str, Profile
         if len(named) < len(given):
             raise InputError("two groups have the same name")
         _check_widths([each for each in given.values() if not _has_names(each)], named)
+        numbered = {str(name): each for name, each in given.items() if _is_numbered(each)}
+        others = next((each.items for name, each in named.items() if name not in numbered), None)
+        for name, frame in numbered.items():
+            if others is not None and not means_names(range(frame.shape[1]), others):
+                named[name] = Profile(frame, others)
     else:
         raise InputError("give a list or dict with each group's rankings, or labels in by=")
     if len(named) < 2:
@@ -31,7 +45,13 @@ def as_groups(data: Any, by: Iterable[object] | str | None) -> dict[str, Profile
 
 
 def _has_names(rankings: object) -> bool:
-    return isinstance(rankings, Profile) or hasattr(rankings, "columns")
+    if isinstance(rankings, list | tuple):
+        return isinstance(row_labels(rankings[0]), tuple)
+    return isinstance(rankings, Profile) or is_frame(rankings)
+
+
+def _is_numbered(rankings: object) -> bool:
+    return isinstance(column_labels(rankings), range)
 
 
 def _check_widths(unnamed: list[Any], named: dict[str, Profile]) -> None:
@@ -41,19 +61,25 @@ def _check_widths(unnamed: list[Any], named: dict[str, Profile]) -> None:
 
 def _split(data: Any, by: Any) -> dict[str, Profile]:
     if isinstance(by, str):
-        columns = list(getattr(data, "columns", ()))
+        columns = dict(columns_of(data)) if is_frame(data) else {}
         if by not in columns:
             raise InputError(f"by= names no column of the data; {suggest(by, map(str, columns))}")
-        data, by = data.drop(columns=by), data[by]
+        data, by = without_column(data, by), columns[by]
     profile = as_profile(data)
-    labels = list(by) if isinstance(by, Iterable) else [by]
+    if is_frame(by):
+        raise InputError("by= takes one column of labels, not a table")
+    labels = as_list(by) if isinstance(by, Iterable) else [by]
+    if (index := row_labels(by)) is not None:
+        cells = np.fromiter(labels, object)
+        labels = list(aligned(cells, index, profile.judge_labels, "the groups in by=", "judge"))
     if len(labels) != len(profile):
         raise InputError(f"there are {len(labels):,} labels for {len(profile):,} rankings")
     rows: dict[str, list[int]] = {}
     for row, label in enumerate(labels):
-        if label is None or str(label) in ("", "nan", "<NA>", "NaT"):
+        text = str(label)
+        if label is None or text in ("", "nan", "<NA>", "NaT"):
             raise InputError(f"judge {row + 1} has no group label")
-        rows.setdefault(str(label), []).append(row)
+        rows.setdefault(text, []).append(row)
     return {label: _only(profile, each, label) for label, each in rows.items()}
 
 

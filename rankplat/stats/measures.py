@@ -89,6 +89,10 @@ def _match(first: RankingLike, second: RankingLike | None) -> _Match:
     if second is None and left.single:
         raise InputError("give two rankings, or a table of them")
     right = left if second is None else as_rankings(second)
+    if right.named:
+        left = left.beside(right.profile.items)
+    if left.named:
+        right = right.beside(left.profile.items)
     shape = tuple(len(side.profile) for side in (left, right) if not side.single)
     one, other = left.profile, right.profile
     items = len(one.items)

@@ -8,8 +8,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from rankplat.errors import InputError
 from rankplat.model.caveats import conflict_remarks
-from rankplat.model.names import row_labels
-from rankplat.model.numbers import as_floats
+from rankplat.model.frames import (
+    as_list,
+    check_no_stray_times,
+    columns_of,
+    is_column,
+    is_frame,
+    is_missing,
+    row_labels,
+)
+from rankplat.model.labels import labelled_table, means_names
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
@@ -33,6 +41,15 @@ class Rankings(NamedTuple):
     named: bool
     #: Whether it was given as one ranking, and not as a table of them.
     single: bool
+    #: Whether it has pandas' default index, which another side's labels can turn into names.
+    numbered: bool = False
+
+    def beside(self, items: tuple[str, ...]) -> "Rankings":
+        """As they are to be matched with these items."""
+        numbers = range(len(self.profile.items))
+        if self.numbered and means_names(numbers, items):
+            return Rankings(Profile(self.profile.ranks, numbers), named=True, single=self.single)
+        return self
 
 
 def as_rankings(given: RankingLike) -> Rankings:
@@ -40,18 +57,23 @@ def as_rankings(given: RankingLike) -> Rankings:
         return Rankings(given, named=True, single=False)
     if (ranking := _named_ranking(given)) is not None:
         return Rankings(_profile_of(ranking), named=True, single=True)
-    ranks = as_floats(given, "ranks")  # type: ignore[arg-type]
-    names = getattr(given, "columns", None)
-    profile = Profile(ranks[None] if ranks.ndim == 1 else ranks, names)
-    return Rankings(profile, named=names is not None, single=ranks.ndim == 1)
+    ranks, labels = labelled_table(given, "ranks")
+    single = ranks.ndim == 1
+    profile = Profile(ranks[None] if single else ranks, labels)
+    numbered = isinstance(row_labels(given) if single else labels, range)
+    return Rankings(profile, isinstance(labels, tuple), single, numbered)
 
 
 def as_ranking(given: RankingLike, items: Iterable[object] | None = None) -> Ranking:
     """One ranking. With `items` it is over those, and a name that is not among them is refused."""
-    profile, named, _ = as_rankings(given)
+    rankings = as_rankings(given)
+    if items is not None:
+        items = tuple(map(str, items))
+        rankings = rankings.beside(items)
+    profile = rankings.profile
     if len(profile) != 1:
         raise InputError(f"expected one ranking, not {len(profile):,}")
-    if items is None or not named:
+    if items is None or not rankings.named:
         return Ranking(profile.ranks[0], profile.items if items is None else items)
     return Ranking.from_buckets(Ranking(profile.ranks[0], profile.items), items)
 
@@ -67,12 +89,14 @@ def ranking_of(result: Result) -> Ranking:
 
 def to_ordering(ranks: RankingLike, items: Iterable[object] | None = None) -> list[Any]:
     """The names in each bucket, best first. A matrix gives one such list for each row."""
-    profile, named, single = as_rankings(ranks)
-    names = profile.items if items is None else tuple(items)
-    if named and items is not None:
+    given = as_rankings(ranks)
+    if given.named and items is not None:
         raise InputError("these ranks already name their items; leave out items=")
-    orderings = [Ranking(row, names).buckets for row in profile.ranks]
-    return orderings[0] if single else orderings
+    names = given.profile.items if items is None else tuple(map(str, items))
+    if items is not None and (matched := given.beside(names)).named:
+        names = matched.profile.items
+    orderings = [Ranking(row, names).buckets for row in given.profile.ranks]
+    return orderings[0] if given.single else orderings
 
 
 def to_ranks(ordering: Any, items: Iterable[object] | None = None) -> NDArray[Any]:
@@ -81,7 +105,7 @@ def to_ranks(ordering: Any, items: Iterable[object] | None = None) -> NDArray[An
     The ranks follow `items`, by default the sorted names, with NaN for an item that is left out.
     A 2-D array or a DataFrame holds one ordering in each row, and gives a matrix.
     """
-    table = getattr(ordering, "ndim", 1) == 2
+    table = is_frame(ordering) or getattr(ordering, "ndim", 1) == 2
     rows = [_ordered(row) for row in (_filled_cells(ordering) if table else [ordering])]
     if items is None:
         items = {name for row in rows for name in row.items}
@@ -94,14 +118,19 @@ def to_ranks(ordering: Any, items: Iterable[object] | None = None) -> NDArray[An
 
 def _filled_cells(table: Any) -> list[list[object]]:
     """Gaps turn a column of item numbers into floats, whose names must not end in ".0"."""
-    cells = table.to_numpy(object, na_value=None) if hasattr(table, "to_numpy") else table
+    if is_frame(table):
+        columns = columns_of(table)
+        check_no_stray_times(columns)
+        rows = list(zip(*(as_list(column) for _, column in columns), strict=True))
+    else:
+        rows = table.tolist()
     return [
         [
             int(cell) if isinstance(cell, float) and cell.is_integer() else cell
             for cell in row
-            if cell is not None and cell == cell
+            if type(cell) is int or not is_missing(cell)
         ]
-        for row in cells.tolist()
+        for row in rows
     ]
 
 
@@ -122,19 +151,19 @@ def _named_ranking(given: Any) -> Ranking | None:
         from rankplat.readers import parse_ranking
 
         return parse_ranking(given)
-    if isinstance(given, Mapping):
-        return Ranking(list(given.values()), given)
-    if getattr(given, "ndim", 1) == 1 and _starts_with_a_name(given):
+    if not isinstance(given, Mapping) and _starts_with_a_name(given):
         return Ranking.from_buckets(given)
-    if getattr(given, "ndim", None) == 1 and (labels := row_labels(given)) is not None:
-        return Ranking(given, labels)
+    if not is_frame(given) and isinstance(row_labels(given), tuple):
+        return Ranking(given)
     return None
 
 
-def _starts_with_a_name(given: object) -> bool:
+def _starts_with_a_name(given: Any) -> bool:
     for _ in range(2):
-        if isinstance(given, list | tuple | set | frozenset) or getattr(given, "ndim", 0) == 1:
-            given = next(iter(given), None)  # type: ignore[call-overload]
+        if isinstance(given, list | tuple | set | frozenset):
+            given = next(iter(given), None)
+        elif is_column(given):
+            given = next(iter(as_list(getattr(given, "iloc", given)[:1])), None)
     return isinstance(given, str)
 
 

@@ -12,10 +12,16 @@ from rankplat.files import PathLike
 from rankplat.kernels import Int32s, Int64s
 from rankplat.kernels.lists import MAX_LISTS, NumberedLists
 from rankplat.kernels.parsing import split_cells
+from rankplat.model.frames import (
+    as_list,
+    check_no_stray_times,
+    columns_of,
+    is_frame,
+    is_missing,
+    kind_of,
+    row_labels,
+)
 from rankplat.text import suggest
-
-# How the missing values of Python, NumPy and pandas print.
-_MISSING = ("None", "nan", "<NA>", "NaT")
 
 
 class RankedLists:
@@ -88,8 +94,9 @@ def as_lists(data: Any) -> RankedLists:
         from rankplat.readers import read_lists
 
         data = read_lists(paths)
-    if hasattr(data, "items") and callable(data.items):
-        named = list(data.items())
+    if is_frame(data) or callable(getattr(data, "items", None)):
+        named = columns_of(data) if is_frame(data) else list(data.items())
+        check_no_stray_times(named)
         return RankedLists([str(name) for name, _ in named], [column for _, column in named])
     if isinstance(data, np.ndarray):
         raise InputError("an array could hold lists in rows or columns; pass list(a) or list(a.T)")
@@ -117,17 +124,13 @@ def _cells(name: str, column: Any) -> list[Any]:
             f"the list {name!r} must be a sequence of objects, best first, "
             f"not a {type(column).__name__}"
         )
-    if _kind(column) in ("i", "u", "f") and _kind(getattr(column, "index", None)) == "O":
+    if isinstance(row_labels(column), tuple) and kind_of(column) in "iuf":
         raise InputError(
-            f"{name!r} holds a number for each object, not a list of objects; "
-            "pass its sorted index, as in column.dropna().sort_values().index"
+            f"{name!r} holds a number for each label of its index. If the labels are the objects, "
+            "pass its sorted index, as in column.dropna().sort_values().index; "
+            "if the numbers are, pass column.tolist()"
         )
-    cells: Any = column.tolist() if hasattr(column, "tolist") else column
-    return cells if isinstance(cells, list) else list(cells)
-
-
-def _kind(values: object) -> str | None:
-    return getattr(getattr(values, "dtype", None), "kind", None)
+    return as_list(column)
 
 
 def _tab_separated(cells: list[Any]) -> str:
@@ -143,8 +146,11 @@ def _tab_separated(cells: list[Any]) -> str:
 def _as_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
+    if type(cell) is int:
+        return str(cell)
     if hasattr(cell, "__len__"):
         raise InputError(f"an object must be a name or a number, not a {type(cell).__name__}")
+    if is_missing(cell):
+        return ""
     # A padded DataFrame turns the identifier 7 into 7.0.
-    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-    return "" if text in _MISSING else text
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

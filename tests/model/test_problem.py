@@ -97,15 +97,6 @@ def test_names_stay_text_in_a_terminal_and_a_notebook():
     assert "<script>" not in result._repr_html_()
 
 
-def test_frames_of_costs_that_order_the_items_differently_are_refused():
-    ahead = pd.DataFrame([[0, 1], [5, 0]], ["a", "b"], ["a", "b"])
-    assert rp.solve(rp.Problem(ahead)).buckets == [["a"], ["b"]]
-    with pytest.raises(rp.InputError, match="one order"):
-        rp.Problem(ahead.loc[["b", "a"]])
-    with pytest.raises(rp.InputError, match="one order"):
-        rp.Problem(ahead, (ahead + ahead.T).loc[["b", "a"], ["b", "a"]])
-
-
 @pytest.mark.parametrize(
     ("name", "ending"),
     [("CASE 07", "did you mean 'case 07'?"), ("zebra", "case 05 and 20 more")],

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from numbers import Real
 
 import rankplat as rp
+from rankplat.model.frames import listed_names
 
 
 def whole_number(value: object, what: str, least: int | None = 1) -> int:
@@ -21,7 +22,7 @@ def whole_number(value: object, what: str, least: int | None = 1) -> int:
 def several(values: object) -> list[object]:
     """The members of a collection, or the cells of one line of CSV."""
     if not isinstance(values, str):
-        return list(values) if isinstance(values, Iterable) else [values]
+        return listed_names(values) if isinstance(values, Iterable) else [values]
     try:
         cells = next(csv.reader([values], skipinitialspace=True, strict=True))
     except csv.Error:

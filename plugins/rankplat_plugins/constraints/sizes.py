@@ -1,6 +1,10 @@
 """How many items the buckets hold."""
 
+import numpy as np
+
 import rankplat as rp
+from rankplat.model.frames import as_list, row_labels
+from rankplat.model.labels import aligned
 from rankplat_plugins.constraints._values import item_count, several, whole_number
 
 
@@ -36,6 +40,9 @@ class Sizes(rp.Constraint):
     name = "sizes"
 
     def __init__(self, sizes: object) -> None:
+        if (labels := row_labels(sizes)) is not None:
+            buckets = tuple(range(1, len(labels) + 1))
+            sizes = aligned(np.array(as_list(sizes)), labels, buckets, "the sizes", "bucket")
         self.sizes = [whole_number(size, "each of the sizes") for size in several(sizes)]
 
     def check(self, ranking: rp.Ranking) -> bool:
