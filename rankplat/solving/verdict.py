@@ -39,6 +39,8 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     # Rounding may have moved another optimum off the least integer cost.
     complete = search.optima_complete and not problem.rounding_error and status != "feasible"
     prover = context.prover if status in ("optimal", "infeasible") else None
+    unique = _is_unique(context, spec, optima, complete) if status == "optimal" else None
+    # Last, since a refuted claim takes the recording with it.
     rounding_gap, tree = status == "feasible" and bound == cost, context.recorded_tree(spec.name)
     if tree is not None and rounding_gap:
         tree = replace(tree, lower_bound=bound - max(1, problem.rounding_error))
@@ -53,7 +55,7 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
         lower_bound=lower_bound,
         tau_x=None if given_cost is None else problem.tau_x(given_cost),
         agreement=None if given_cost is None else problem.agreement(given_cost),
-        unique=_is_unique(context, spec, optima, complete) if status == "optimal" else None,
+        unique=unique,
         optima=optima,
         optima_complete=complete,
         optima_capped=status == "optimal" and search.optima_capped,
