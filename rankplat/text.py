@@ -47,6 +47,10 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def as_claimed(status: str, solver: str | None) -> str:
+    return status if solver is None else f"{status}, as claimed by {solver}"
+
+
 def quoted(name: str) -> str:
     """In double quotes if, in a list with commas, it would read as two names."""
     return f'"{name}"' if "," in name else name

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rankplat.model.problem import Problem
 from rankplat.model.ranking import Ranking
+from rankplat.text import as_claimed
 
 if TYPE_CHECKING:
     from rankplat.model.tree import Tree
@@ -100,7 +101,7 @@ class Result:
     @property
     def status_words(self) -> str:
         """The status as a person must be told it."""
-        return f"{self.status}, as claimed by {self.proved_by}" if self.claimed else self.status
+        return as_claimed(self.status, self.claimed_by)
 
     @property
     def caveats(self) -> list[str]:

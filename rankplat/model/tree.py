@@ -18,7 +18,7 @@ from rankplat.kernels import NO_COST, Int32s, Int64s, PairCosts, Rules
 from rankplat.kernels.trees import Outcome, Records, final_roots, survey
 from rankplat.model.constraint import Constraint
 from rankplat.model.ranking import Ranking
-from rankplat.text import counted, printable
+from rankplat.text import as_claimed, counted, printable
 
 if TYPE_CHECKING:
     import networkx
@@ -104,6 +104,8 @@ class Tree:
     #: Seconds, cost and bound at each gain of the run.
     history: tuple[tuple[float, int, int], ...]
     seconds: float
+    #: The solver on whose word alone the status rests.
+    claimed_by: str | None = None
     focus: Focus = field(default_factory=Focus)
 
     def __len__(self) -> int:
@@ -132,6 +134,10 @@ class Tree:
         if self.refuted:
             return "refuted"
         return "optimal" if self.lower_bound == self.best_cost else "feasible"
+
+    @property
+    def status_words(self) -> str:
+        return as_claimed(self.status, self.claimed_by)
 
     @cached_property
     def derived(self) -> Records:

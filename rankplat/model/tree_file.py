@@ -28,6 +28,7 @@ def write_tree(tree: Tree, path: PathLike, overwrite: bool) -> None:
         "best": None if tree.best is None else tree.best.tolist(),
         "lower_bound": tree.lower_bound,
         "refuted": tree.refuted,
+        "claimed_by": tree.claimed_by,
         "history": tree.history,
         "seconds": tree.seconds,
     }

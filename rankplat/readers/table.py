@@ -16,7 +16,7 @@ from rankplat.limits import MAX_CELLS
 from rankplat.model.numbers import Floats
 from rankplat.readers import vocabulary
 from rankplat.readers.options import Column, Columns, as_list
-from rankplat.text import counted, suggest
+from rankplat.text import CAVEATS_TITLE, counted, suggest
 
 #: The kinds of word. VAGUE is a gap among numbers, and a name elsewhere.
 BLANK, MISSING, VAGUE, TEXT, NUMBER = range(5)
@@ -41,6 +41,16 @@ class Table:
         #: What is written of the whole table: the names of its file and sheet, and title lines.
         self.captions: list[str] = []
         self.notes: list[str] = []
+        self._drop_caveats()
+
+    def _drop_caveats(self) -> None:
+        """The column that `with_caveats` adds to a written table is no part of the data."""
+        if self.height < 2 or self.width < 3 or self.cells[2:, -1].any():
+            return
+        title, text = self.texts(self.cells[:2, -1])
+        if title == CAVEATS_TITLE and " " in text and text.endswith("."):
+            self.cells = np.ascontiguousarray(self.cells[:, :-1])
+            self.lengths = np.minimum(self.lengths, self.width)
 
     def _kinds(self, missing: Sequence[str]) -> NDArray[np.uint8]:
         words = self.words

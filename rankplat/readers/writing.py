@@ -17,7 +17,7 @@ from rankplat.readers import source, vocabulary
 from rankplat.readers.options import as_list
 from rankplat.readers.preflib import TYPES
 from rankplat.readers.table import brief
-from rankplat.text import csv_text, printable
+from rankplat.text import csv_text, printable, with_caveats
 
 #: A judge's buckets, best first, as item indices.
 Order = tuple[tuple[int, ...], ...]
@@ -41,10 +41,11 @@ def write_file(
             )
         profile = _as_profile(data)
         _check_names(profile.items)
+        caveats = data.caveats if isinstance(data, Result) else []
         if suffix != "csv":
-            text = _preflib(profile, os.path.basename(name), suffix)
+            text = _preflib(profile, os.path.basename(name), suffix, caveats)
         else:
-            text = _matrix(profile) if isinstance(data, Profile) else _buckets(profile)
+            text = _matrix(profile) if isinstance(data, Profile) else _buckets(profile, caveats)
     content = text.encode()
     if name.lower().endswith(".gz"):
         import gzip
@@ -102,13 +103,13 @@ def _weight(weight: float) -> str:
     return text + "0" * (text[-4:-3] == "." and "e" not in text)
 
 
-def _buckets(profile: Profile) -> str:
+def _buckets(profile: Profile, caveats: list[str]) -> str:
     numbers = np.nan_to_num(profile.ranks[0]).astype(int).tolist()
     rows = zip(profile.items, (number or "" for number in numbers), strict=True)
-    return csv_text([vocabulary.WRITTEN_RANKING, *rows])
+    return csv_text(with_caveats([vocabulary.WRITTEN_RANKING, *rows], caveats))
 
 
-def _preflib(profile: Profile, name: str, kind: str) -> str:
+def _preflib(profile: Profile, name: str, kind: str, caveats: list[str]) -> str:
     if (profile.weights % 1).any() or profile.weights.sum() > 2**53:
         raise InputError("PrefLib counts whole voters, and these weights do not; write a .csv file")
     counts: Counter[Order] = Counter()
@@ -122,6 +123,7 @@ def _preflib(profile: Profile, name: str, kind: str) -> str:
     header = {
         "FILE NAME": printable(name),
         "DATA TYPE": kind,
+        **({"DESCRIPTION": printable(" ".join(caveats))} if caveats else {}),
         "NUMBER ALTERNATIVES": len(profile.items),
         "NUMBER VOTERS": counts.total(),
         "NUMBER UNIQUE ORDERS": len(counts),

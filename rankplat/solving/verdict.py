@@ -44,6 +44,8 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     rounding_gap, tree = status == "feasible" and bound == cost, context.recorded_tree(spec.name)
     if tree is not None and rounding_gap:
         tree = replace(tree, lower_bound=bound - max(1, problem.rounding_error))
+    if tree is not None and prover is not None and not prover.built_in:
+        tree = replace(tree, claimed_by=prover.name)
     return Result(
         problem=problem,
         solver=spec.name,

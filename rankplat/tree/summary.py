@@ -69,7 +69,7 @@ class Summary:
         facts = [counted(len(tree.items), "item"), *tree.constraints[:3]]
         if len(tree.constraints) > 3:
             facts.append(counted(len(tree.constraints) - 3, "more constraint"))
-        answer = [tree.status]
+        answer = [tree.status_words]
         if tree.best is not None:
             answer.append(f"cost {words.number(tree.unscaled(tree.best_cost))}")
         if tree.status not in ("optimal", "infeasible"):
@@ -85,6 +85,7 @@ class Summary:
             "items": len(tree.items),
             "constraints": list(tree.constraints),
             "status": tree.status,
+            "claimed_by": tree.claimed_by,
             "cost": tree.unscaled(tree.best_cost),
             "lower_bound": tree.unscaled(tree.lower_bound),
             "seconds": tree.seconds,

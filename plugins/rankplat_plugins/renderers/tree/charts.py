@@ -49,7 +49,7 @@ def _draw(comparison: Comparison, figure: Any) -> None:
         axis.set_major_formatter(EngFormatter(sep=""))
     costs.ticklabel_format(axis="y", useOffset=False)
     labels = [
-        f"{xml_text(name)}: {summary.nodes:,} nodes, {summary.tree.status}"
+        f"{xml_text(name)}: {summary.nodes:,} nodes, {xml_text(summary.tree.status_words)}"
         for name, summary in zip(comparison.names, comparison.summaries, strict=True)
     ]
     figure.legend(depths.lines, labels, loc="outside upper center", ncols=2, frameon=False)
