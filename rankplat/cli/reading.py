@@ -62,7 +62,7 @@ def read_profile(path: str, arguments: argparse.Namespace) -> Profile:
 
 def read_groups(path: str, arguments: argparse.Namespace) -> dict[str, Profile]:
     """A Profile for each label in the column that --by names."""
-    groups = readers.read_groups(path, arguments.by, **reading_options(arguments))
+    groups = readers.read_groups(path, arguments.by, limited=True, **reading_options(arguments))
     note(next(iter(groups.values())).reading)
     return groups
 

@@ -64,16 +64,24 @@ def read(
 
 
 def read_groups(
-    path: PathLike, by: Column, *, unranked: Unranked = "ignore", **options: Any
+    path: PathLike,
+    by: Column,
+    *,
+    unranked: Unranked = "ignore",
+    limited: bool = False,
+    **options: Any,
 ) -> dict[str, Profile]:
-    """A Profile for each label in the column `by`, with the same items. Options as in `read`."""
+    """A Profile for each label in the column `by`, with the same items. Options as in `read`.
+
+    With `limited`, more groups than `rankplat.groups` takes are refused before any is built.
+    """
     name = source.name_of(path)
     if by is None:
         raise InputError("name the column of groups with --by")
     layout = Layout(groups=by, **options)
     with source.blaming(source.shown(name)):
         votes = file_votes(name, layout)
-        return as_groups(votes, as_profile(votes, name, unranked))
+        return as_groups(votes, as_profile(votes, name, unranked), limited)
 
 
 def read_lists(paths: PathLike | Iterable[PathLike], **options: Any) -> Lists:

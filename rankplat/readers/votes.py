@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rankplat.errors import InputError
 from rankplat.kernels import Int32s
 from rankplat.kernels.parsing import Words, best_mentions
-from rankplat.limits import MAX_ITEMS
+from rankplat.limits import MAX_ITEMS, check_group_count
 from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile, Unranked
 from rankplat.readers import source
@@ -136,11 +136,13 @@ def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
     )
 
 
-def as_groups(votes: Votes, whole: Profile) -> dict[str, Profile]:
+def as_groups(votes: Votes, whole: Profile, limited: bool) -> dict[str, Profile]:
     """The judges of `whole`, by their group."""
     assert votes.words is not None
     assert votes.groups is not None
     labels, group_of = numbered(votes.words, votes.groups)
+    if limited:
+        check_group_count(len(labels))
     ballots, groups = whole.ballots, {}
     judges = grouped_order(group_of)
     members = np.split(judges, np.cumsum(np.bincount(group_of))[:-1])

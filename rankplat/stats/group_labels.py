@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
+from rankplat.limits import check_group_count
 from rankplat.model.frames import (
     as_list,
     column_labels,
@@ -80,6 +81,7 @@ def _split(data: Any, by: Any) -> dict[str, Profile]:
         if label is None or text in ("", "nan", "<NA>", "NaT"):
             raise InputError(f"judge {row + 1} has no group label")
         rows.setdefault(text, []).append(row)
+    check_group_count(len(rows))
     return {label: _only(profile, each, label) for label, each in rows.items()}
 
 

@@ -239,12 +239,13 @@ class _Dealer:
         self._kinds = panel.pooled.select(position[name] for name in pooled.problem.items)
         self._urn = Urn(panel.counts)
         self._sizes = np.array([hand.counts.sum() for hand in panel.hands])
+        self._weights_differ = bool(np.ptp(panel.group_weights))
         self._pooled_weights = panel.total_weights(panel.hands)
 
     def replicate(self, number: int) -> _Deal:
         panel, start, parts = self._panel, self._start, []
         # Where groups differ in weight, a deal moves the pooled median too.
-        if np.ptp(panel.group_weights):
+        if self._weights_differ:
             weights = panel.total_weights(self._deal(number))
             if not np.array_equal(weights, self._pooled_weights):
                 pooled = self._median(self._kinds.with_weights(weights), start)

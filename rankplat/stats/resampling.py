@@ -236,6 +236,8 @@ class _Sampler:
         self._constraints = consensus.problem.constraints
         self._position = {name: index for index, name in enumerate(consensus.problem.items)}
         self._compared = np.flatnonzero(coverage(panel.profile)[0])
+        ranked = np.diff(panel.profile.ballots.starts)
+        self._complete = bool(ranked.min() == len(panel.profile.items))
         self._urn = Urn(panel.counts)
         # Where the data's own optima are too many or too slow to list, so are a sample's.
         self._listing = consensus.optima is not None and consensus.optima_complete
@@ -247,6 +249,8 @@ class _Sampler:
 
     def _linked_shares(self, profile: Profile) -> Floats:
         """For each item, the share of the sample's other items in its set; 0 if it is absent."""
+        if self._complete:
+            return np.ones(len(self._compared))
         _, sets = coverage(profile)
         others = np.bincount(sets)[sets[self._compared]] - 1
         present = int(np.count_nonzero(others))

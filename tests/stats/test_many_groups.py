@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import rankplat as rp
+from rankplat.cli import main
 from rankplat.stats import group_input
 
 
@@ -24,6 +25,13 @@ def judges(count):
 def test_a_careless_label_is_refused(labels, cause):
     with pytest.raises(rp.InputError, match=cause):
         rp.groups(judges(len(labels)), 2, by=labels, replications=1)
+
+
+def test_the_shell_refuses_as_it_reads(tmp_path, capsys):
+    path = tmp_path / "a.csv"
+    path.write_text("judge,a,b\n" + "".join(f"j{row},1,2\n" for row in range(1001)))
+    assert main(["groups", str(path), "--by", "judge", "--replications", "1"]) == 2
+    assert "a.csv: 1,001 groups are more" in capsys.readouterr().err
 
 
 def test_memory_does_not_grow_as_groups_times_judges():
