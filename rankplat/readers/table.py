@@ -45,10 +45,16 @@ class Table:
 
     def _drop_caveats(self) -> None:
         """The column that `with_caveats` adds to a written table is no part of the data."""
-        if self.height < 2 or self.width < 3 or self.cells[2:, -1].any():
+        if self.width < 3 or self.texts(self.cells[0, -1:]) != [CAVEATS_TITLE]:
             return
-        title, text = self.texts(self.cells[:2, -1])
-        if title == CAVEATS_TITLE and " " in text and text.endswith("."):
+        column = self.cells[1:, -1]
+        filled = column[column != 0]
+        if filled.size:
+            # One cell of sentences, in any row, since a spreadsheet may have sorted them.
+            added = filled.size == 1 and " " in self.texts(filled)[0]
+        else:
+            added = self.texts(self.cells[0, :-1]) == vocabulary.WRITTEN_RANKING
+        if added:
             self.cells = np.ascontiguousarray(self.cells[:, :-1])
             self.lengths = np.minimum(self.lengths, self.width)
 

@@ -107,6 +107,12 @@ def test_the_column_changes_nothing_in_how_a_statistic_reads(tmp_path):
     assert (first.items, first.ranks.tolist()) == (second.items, second.ranks.tolist())
 
 
+@pytest.mark.parametrize("cell", ["Not proved.", ""], ids=["sorted", "cleared"])
+def test_the_column_is_skipped_after_a_spreadsheet_too(cell, tmp_path):
+    (tmp_path / "a.csv").write_text(f"item,bucket,caveats\nb,1,\na,2,{cell}\n")
+    assert rp.read(tmp_path / "a.csv").ranks.tolist() == [[1, 2]]
+
+
 def test_an_item_named_caveats_is_still_read(tmp_path):
     (tmp_path / "a.csv").write_text("a,b,caveats\n1,2,3.\n2,1,\n")
     assert rp.read(tmp_path / "a.csv").items == ("a", "b", "caveats")
