@@ -9,7 +9,7 @@ from support.inputs import ROOT
 
 # From the ground up. The parts of a floor know nothing of each other, except on the ground.
 FLOORS = [
-    {"errors", "limits", "text", "files", "progress", "drawing"},
+    {"errors", "limits", "machine", "text", "files", "progress", "drawing"},
     {"kernels"},
     {"model"},
     {"host", "readers", "simulate"},

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from rankplat.harness.job import Job, Outcome
 from rankplat.harness.journal import salvage
+from rankplat.machine import usable_memory
 
 _SETUP_SECONDS = 300.0
 _TICK_SECONDS = 0.1
@@ -123,8 +124,7 @@ class Pool:
     """Runs jobs from up to `width` threads at once. Whatever a solver does, `run` returns."""
 
     def __init__(self, width: int) -> None:
-        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        self._memory = int(_MEMORY_SHARE * memory / width)
+        self._memory = int(_MEMORY_SHARE * usable_memory() / width)
         self._idle: dict[str, list[Worker]] = defaultdict(list)
         self._steps_survived: dict[str, int] = {}
         self._lock = threading.Lock()

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from rankplat.errors import InputError
 from rankplat.host.access import constraint
 from rankplat.limits import MAX_THREADS
+from rankplat.machine import usable_cores
 from rankplat.model.constraint import Constraint
 from rankplat.model.forbidden import Strict
 from rankplat.model.problem import Problem
@@ -52,6 +53,4 @@ def usable_threads(threads: int | None) -> int:
     """The number asked for, or every core that this process may use."""
     if threads is not None:
         return min(whole_number(threads, "threads", 1), MAX_THREADS)
-    if hasattr(os, "sched_getaffinity"):
-        return min(len(os.sched_getaffinity(0)), MAX_THREADS)
-    return min(os.cpu_count() or 1, MAX_THREADS)
+    return min(usable_cores(), MAX_THREADS)
