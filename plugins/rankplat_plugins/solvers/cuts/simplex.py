@@ -1,5 +1,6 @@
 """A copy of the relaxation in HiGHS. It only proposes a point and duals; it proves nothing."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import highspy
@@ -13,6 +14,12 @@ from rankplat.kernels.search import now
 _TICKS_PER_RUN = 300_000
 _TICKS_PER_SLICE = 30_000_000
 _RAY_LENGTH = 2.0**61
+_OPTIONS: dict[str, int | str] = {
+    "output_flag": False,
+    "presolve": "off",
+    "solver": "simplex",
+    "threads": 1,
+}
 
 
 class Simplex:
@@ -27,7 +34,7 @@ class Simplex:
         self._columns = np.empty(0, np.int32)
         self._rows = 0
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        for name, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
+        for name, value in _OPTIONS.items():
             self._highs.setOptionValue(name, value)
 
     def keep_rows(self, kept: NDArray[np.bool_]) -> None:
@@ -47,10 +54,12 @@ class Simplex:
         every = np.arange(len(here), dtype=np.int32)
         highs.changeColsBounds(len(here), every, 1.0 * (here == 1), 1.0 * (here != 0))
         point = np.where(fixed != FREE, fixed, np.where(self._cost, self._cost < 0, lp.point))
-        status = self._run()
+        # The first run on a thread fixes HiGHS's thread count there, so the caller's is left alone.
+        with ThreadPoolExecutor(1) as own_thread:
+            status, ray, ticks = own_thread.submit(self._run).result()
+        self._search.spend(ticks)
         if status == highspy.HighsModelStatus.kInfeasible:
-            _, found, ray = highs.getDualRay()
-            if found and len(ray) and ray.max() > 0:
+            if len(ray) and ray.max() > 0:
                 lp.duals = ray * (_RAY_LENGTH / ray.max())
         elif (solution := highs.getSolution()).dual_valid:
             point[self._columns] = solution.col_value
@@ -78,7 +87,8 @@ class Simplex:
         )
         self._rows = len(rows.least)
 
-    def _run(self) -> highspy.HighsModelStatus:
+    def _run(self) -> tuple[highspy.HighsModelStatus, NDArray[np.float64], int]:
+        """The status, a dual ray if that shows it infeasible, and the ticks spent."""
         highs, terms = self._highs, self._lp.terms
         per_iteration = 20_000 + 8 * terms
         highs.setOptionValue("simplex_iteration_limit", _TICKS_PER_SLICE // per_iteration + 20)
@@ -87,6 +97,8 @@ class Simplex:
         )
         highs.run()
         iterations = max(0, highs.getInfo().simplex_iteration_count)
-        self._search.spend(_TICKS_PER_RUN + 100 * terms + iterations * per_iteration)
-        status: highspy.HighsModelStatus = highs.getModelStatus()
-        return status
+        status, ray = highs.getModelStatus(), np.empty(0)
+        if status == highspy.HighsModelStatus.kInfeasible:
+            _, found, given = highs.getDualRay()  # this may run HiGHS again
+            ray = given if found else ray
+        return status, ray, _TICKS_PER_RUN + 100 * terms + iterations * per_iteration
