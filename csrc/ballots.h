@@ -23,9 +23,9 @@ int64_t rp_sort_ballots(int32_t items, int64_t judges, const int64_t *starts, in
 int64_t rp_total_weight(const int64_t *weights, int64_t judges, int64_t room);
 
 // matrix[i][j] += each judge's weight times score[0, 1 or 2] for i ahead of, tied with or behind j.
-// Like the functions below, it returns 0 without memory.
+// `matrix` holds only the rows first..end-1. Like the functions below, it returns 0 without memory.
 int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const int64_t *score,
-                       int64_t *matrix);
+                       int32_t first, int32_t end, int64_t *matrix);
 
 // Each judge's Kemeny distance to a ranking, over the items that both place.
 int32_t rp_distances(const rp_ballots *ballots, const int32_t *ranks, int64_t *distances);

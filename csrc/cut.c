@@ -1,9 +1,15 @@
 // Cuts an order into buckets. All pairs keep their order but those inside a run, which are tied, so
 // the best cut is the one whose runs hold the largest sum of leads.
 #include "order.h"
+#include "search_ils.h"
 #include "simd.h"
 
 #include <string.h>
+
+// A cut this short is made however late it is.
+enum { BRIEF_TICKS = 10000000 };
+// A large cut reads its costs from main memory, and so takes longer than its ticks say.
+static const double SECONDS_PER_TICK = 2e-9;
 
 // The best cuts of each prefix into one number of runs. Only prefixes first..last are considered.
 typedef struct {
@@ -196,8 +202,8 @@ static int64_t lead_between(const rp_problem *problem, const int32_t *order, int
 
 // Starts from single items and merges the neighbours that gain most. Each pair is read once at
 // most.
-int32_t rp_merge_order(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
-                       int32_t max_buckets, int32_t *ranks) {
+static int32_t merge_order(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
+                           int32_t max_buckets, int32_t *ranks) {
     int32_t runs = problem->items;
     rp_arena arena = {0};
     int32_t *starts = rp_take_raw(&arena, (size_t)runs + 1, sizeof *starts);
@@ -232,4 +238,23 @@ int32_t rp_merge_order(const rp_problem *problem, const int32_t *order, int32_t 
     }
     rp_release(&arena);
     return runs;
+}
+
+static bool has_time(const rp_search *search, int64_t ticks) {
+    return ticks <= BRIEF_TICKS || rp_now() + SECONDS_PER_TICK * (double)ticks < search->deadline;
+}
+
+int64_t rp_cut_in_time(const rp_search *search, const int32_t *order, int32_t min_buckets,
+                       int32_t max_buckets, int64_t allowed, int32_t *ranks) {
+    const rp_problem *problem = search->problem;
+    const int32_t items = problem->items;
+    const int64_t pairs = (int64_t)items * items / 2, greedy = 2 * pairs;
+    const int64_t rows = min_buckets == 1 && max_buckets == items ? 1 : max_buckets;
+    const int64_t exact = pairs + pairs * rows / 8;
+    if (min_buckets < items && exact <= allowed && has_time(search, exact))
+        return rp_cut_order(problem, order, min_buckets, max_buckets, ranks) ? exact : -1;
+    if (min_buckets < items && has_time(search, greedy))
+        return merge_order(problem, order, min_buckets, max_buckets, ranks) ? greedy : -1;
+    rp_cut_evenly(items, order, max_buckets, ranks);
+    return 0;
 }

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { HANDS = 8, LONG_ROW = 8, FULL_SWEEP_EVERY = 4 };
+enum { HANDS = 8, LONG_ROW = 8, FULL_SWEEP_EVERY = 4, TERMS_BETWEEN_CLOCK_READS = 100000 };
 
 typedef struct {
     double aim;  // centre - step * reduced cost; the point is this, clipped to [0, 1]
@@ -87,11 +87,20 @@ static void enlist_row(rp_relaxation *lp, live_problem *live, int32_t row) {
 }
 
 // Rows that were found together share columns. Dealing them out lets the processor overlap them.
-static void enlist_rows(rp_relaxation *lp, live_problem *live) {
+// Returns false if the search stops first.
+static bool enlist_rows(rp_search *search, rp_relaxation *lp, live_problem *live) {
     const int32_t hand = (lp->rows + HANDS - 1) / HANDS;
-    for (int32_t first = 0; first < hand; first++)
-        for (int32_t row = first; row < lp->rows; row += hand)
+    int32_t unclocked = 0;
+    for (int32_t first = 0; first < hand && !search->stop; first++)
+        for (int32_t row = first; row < lp->rows; row += hand) {
             enlist_row(lp, live, row);
+            unclocked += lp->starts[row + 1] - lp->starts[row];
+            if (unclocked > TERMS_BETWEEN_CLOCK_READS) {
+                unclocked = 0;
+                rp_spend(search, 0);
+            }
+        }
+    return !search->stop;
 }
 
 // Dear columns take short steps, so that costs of very different sizes settle together.
@@ -209,8 +218,7 @@ void rp_ascend(rp_search *search, rp_relaxation *lp, int32_t sweeps, double stri
         .column_of = rp_take_raw(&arena, columns, sizeof *live.column_of),
         .busy = rp_take_raw(&arena, rows, sizeof *live.busy),
     };
-    if (!rp_starved(search, &arena)) {
-        enlist_rows(lp, &live);
+    if (!rp_starved(search, &arena) && enlist_rows(search, lp, &live)) {
         set_steps(lp, &live, stride);
         int64_t ticks = 2 * (int64_t)lp->columns + 12 * (int64_t)terms;
         for (int32_t done = 0; done < sweeps && !rp_spend(search, ticks); done++) {

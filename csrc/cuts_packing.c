@@ -24,8 +24,12 @@ static bool fill(rp_search *search, table *pairs) {
     const rp_problem *problem = search->problem;
     const int32_t items = pairs->items;
     int64_t bits = 0;
-    for (size_t pair = 0; pair < (size_t)items * (size_t)items; pair++)
-        bits |= margin_of(problem->lead[pair], problem->trail[pair]);
+    for (size_t row = 0; row < (size_t)items * (size_t)items; row += (size_t)items) {
+        for (size_t pair = row; pair < row + (size_t)items; pair++)
+            bits |= margin_of(problem->lead[pair], problem->trail[pair]);
+        if (rp_spend(search, 0))
+            return false;
+    }
     while (bits >> pairs->shift >> MARGIN_BITS)
         pairs->shift++;
     for (int32_t i = 0; i < items; i++) {

@@ -193,6 +193,8 @@ static race_end search_count(race *run, int32_t labels) {
         run->model = (doll_model){0};
         if (choose_centre(run) && rp_open_model(&run->model, search, labels, run->centre))
             end = hold_race(run);
+        else if (search->stop)
+            end = STOPPED;
         else
             run->model.arena.failed = true;
         if (rp_starved(search, &run->model.arena))

@@ -54,6 +54,7 @@ typedef struct {
 
 // A count rule, resolved to labels from 0.
 typedef struct {
+    const int32_t *listed; // the members, or NULL if every item is one
     const uint8_t *members;
     int32_t source, first, last, least, most, size;
 } doll_group;
@@ -147,7 +148,7 @@ RP_INLINE bool rp_offers_directly(const doll_plan *plan) {
     return rp_is_last_doll(plan) && (search->check || search->optima_cap || search->trace);
 }
 
-// dolls_model.c. Both return false without memory.
+// dolls_model.c. Both return false without memory, and the first also if the search has stopped.
 bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *centre);
 bool rp_open_worker(doll_model *model, doll_worker *worker);
 // The bytes that one plan takes for its dolls up to this size.

@@ -2,6 +2,8 @@
 #include "dolls.h"
 #include "simd.h"
 
+enum { ROWS_BETWEEN_CLOCK_READS = 256 };
+
 // Returns the bits that any cost has set. Sums are in the problem's own units.
 RP_INLINE int64_t survey(doll_model *model) {
     const int32_t items = model->items;
@@ -39,10 +41,17 @@ static void measure(doll_model *model) {
     model->fine = rp_min(model->ceiling, room / (model->problem->rules.pair_count + model->items));
 }
 
+// Reads the clock at every few rows of a large problem. The ticks of set-up are counted elsewhere.
+static bool is_stopped(const doll_model *model, size_t row) {
+    if (row % ROWS_BETWEEN_CLOCK_READS == ROWS_BETWEEN_CLOCK_READS - 1)
+        rp_spend(model->search, 0);
+    return model->search->stop;
+}
+
 static void add_field(doll_model *model, const int32_t *centre, int64_t *by_place) {
     const size_t items = (size_t)model->items;
     const double unit = (double)(INT64_C(1) << model->unit_shift);
-    for (size_t item = 0; item < items; item++) {
+    for (size_t item = 0; item < items && !is_stopped(model, item); item++) {
         rp_move_costs(model->problem, centre, model->labels, (int32_t)item, by_place);
         model->centre[item] = centre[item] - 1;
         for (size_t label = 0; label < (size_t)model->labels; label++)
@@ -95,12 +104,16 @@ bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const i
     model->row_for += labels;
     for (int32_t apart = 0; apart < labels; apart++)
         model->row_for[apart] = 1 + (apart > 0);
+    if (search->stop)
+        return false;
     measure(model);
     add_field(model, centre, by_place);
+    if (search->stop)
+        return false;
     rp_resolve_rules(model);
     if (!arena->failed)
         rp_set_prices(model);
-    if (arena->failed)
+    if (arena->failed || search->stop)
         return false;
     choose_lanes(model);
     lay_out(model);

@@ -22,6 +22,10 @@ static bool covers(const doll_group *group, int32_t label) {
     return group->first <= label && label <= group->last;
 }
 
+static size_t member(const doll_group *group, int32_t at) {
+    return (size_t)(group->listed ? group->listed[at] : at);
+}
+
 static bool fixes_members(const doll_group *group) {
     return group->most == 0 || group->least >= group->size;
 }
@@ -32,9 +36,9 @@ static void ban_labels(doll_model *model, const doll_group *group) {
         model->banned = rp_take(&model->arena, items, labels);
     if (!model->banned)
         return;
-    for (size_t item = 0; item < items; item++)
-        for (size_t label = 0; group->members[item] && label < labels; label++)
-            model->banned[item * labels + label] |=
+    for (int32_t at = 0; at < group->size; at++)
+        for (size_t label = 0; label < labels; label++)
+            model->banned[member(group, at) * labels + label] |=
                 covers(group, (int32_t)label) == (group->most == 0);
 }
 
@@ -61,9 +65,11 @@ void rp_resolve_rules(doll_model *model) {
                             .last = (int32_t)rp_min(labels, rp_rule_bucket(rule->last, labels)) - 1,
                             .least = rule->least,
                             .most = rule->most};
-        for (int32_t item = 0; item < items; item++)
-            group.size += group.members[item];
-        if (group.size == items && group.first == group.last) {
+        const int32_t *starts = rp_list_starts(rules) + index;
+        const bool whole = rp_counts_all(model->problem, index);
+        group.listed = whole ? NULL : rp_listed(rules) + starts[0];
+        group.size = whole ? items : starts[1] - starts[0];
+        if (whole && group.first == group.last) {
             limit_size(&model->sizes[group.first], group.source, group.least, group.most);
             continue;
         }
@@ -92,19 +98,15 @@ static int32_t list_priced(const doll_model *model, doll_group *priced) {
     return count;
 }
 
-static bool in_group(const doll_group *group, size_t item) {
-    return !group->members || group->members[item];
-}
-
 static void spread_prices(doll_model *model, const doll_group *priced, const double *multipliers,
                           int32_t count) {
     const size_t items = (size_t)model->items;
     memset(model->prices, 0, items * (size_t)model->labels * sizeof *model->prices);
     for (int32_t index = 0; index < count; index++)
         for (int32_t label = priced[index].first; label <= priced[index].last; label++)
-            for (size_t item = 0; item < items; item++)
-                model->prices[(size_t)label * items + item] +=
-                    in_group(&priced[index], item) * multipliers[index];
+            for (int32_t at = 0; at < priced[index].size; at++)
+                model->prices[(size_t)label * items + member(&priced[index], at)] +=
+                    multipliers[index];
 }
 
 // Each item's softened choice of label, facing the centre and the prices.
@@ -131,8 +133,8 @@ static double adjusted(const doll_model *model, const doll_group *group, const d
     const size_t items = (size_t)model->items;
     double expected = 0;
     for (int32_t label = group->first; label <= group->last; label++)
-        for (size_t item = 0; item < items; item++)
-            expected += in_group(group, item) * choices[(size_t)label * items + item];
+        for (int32_t at = 0; at < group->size; at++)
+            expected += choices[(size_t)label * items + member(group, at)];
     const double now = multiplier + step * log_odds(expected, group->size);
     const double against_most = now - step * log_odds(group->most, group->size);
     const double against_least = now - step * log_odds(group->least, group->size);
@@ -155,7 +157,8 @@ void rp_set_prices(doll_model *model) {
     model->prices = rp_take(&model->arena, cells, sizeof *model->prices);
     if (model->arena.failed)
         return;
-    for (int32_t round = 0; round < PRICING_ROUNDS; round++) {
+    // Any prices are valid, so a limit may end the rounds.
+    for (int32_t round = 0; round < PRICING_ROUNDS && !model->search->stop; round++) {
         // Soft choices find the prices' level quickly, and hard ones then place them exactly.
         const double softness =
             0.5 + (double)model->widest_row / model->labels / (1 + round * round / 2500.0);
@@ -164,6 +167,7 @@ void rp_set_prices(doll_model *model) {
             multipliers[index] =
                 adjusted(model, &priced[index], choices, multipliers[index], softness / 2);
         spread_prices(model, priced, multipliers, count);
+        rp_spend(model->search, 0);
     }
     // Whole numbers, small enough that their sums are exact as doubles and within the shift limit.
     const int64_t largest =

@@ -86,7 +86,7 @@ static bool meets_rules(rp_stint *stint, const int32_t *ranks) {
         rp_fed(stint, &arena) &&
         rp_broken_rule(problem, ranks, rp_bucket_count(problem->items, ranks), sizes) == RP_ALLOWED;
     rp_release(&arena);
-    stint->ticks += (int64_t)problem->items * (1 + problem->rules.count_count / 2);
+    stint->ticks += problem->items + rp_rule_ticks(&problem->rules);
     return met;
 }
 
@@ -100,7 +100,8 @@ static bool walk_by_rules(const rp_ils_plan *plan, rp_stint *stint, int32_t *ran
     if (problem->rules.size_count > 0 && (freely || rp_draw(stint, 2)))
         rp_redivide(plan, stint, ranks);
     fit_sizes(plan, stint, ranks);
-    if (problem->rules.pair_count > 0)
+    // Single moves meet pins more cheaply, but with many pins too slowly for a first ranking.
+    if (problem->rules.pair_count > 0 || plan->search->best_cost == RP_NO_COST)
         rp_repair_pairs(plan, stint, ranks);
     const bool fixed = problem->rules.min_buckets == problem->rules.max_buckets;
     if (!(fixed && plan->few_buckets && meets_rules(stint, ranks)) &&
@@ -128,23 +129,15 @@ int64_t rp_improve(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks, int
     return feasible ? rp_cost(stint->problem, ranks) : RP_NO_COST;
 }
 
-// Cuts the Borda order: exactly where that is quick, else greedily, and evenly when time is up.
 static void cut_borda(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks) {
     const rp_problem *problem = stint->problem;
-    const int32_t items = problem->items;
-    const int32_t least = plan->margin ? items : problem->rules.min_buckets;
-    const int32_t most = problem->rules.max_buckets;
-    const int64_t pairs = (int64_t)items * items / 2;
-    const int64_t exact = pairs + pairs * (least == 1 && most == items ? 1 : most) / 8;
-    if (least == items || (exact > MOST_TICKS_TO_CUT / 100 && rp_expired(plan->search))) {
-        for (int32_t at = 0; at < items; at++)
-            ranks[plan->borda[at]] = 1 + (int32_t)((int64_t)at * most / items);
-        return;
-    }
-    const bool quick = exact <= rp_min(MOST_TICKS_TO_CUT, rp_max(stint->limit / 4, 2 * pairs));
-    stint->starved =
-        !(quick ? rp_cut_order : rp_merge_order)(problem, plan->borda, least, most, ranks);
-    stint->ticks += quick ? exact : 2 * pairs;
+    const int64_t items = problem->items;
+    const int32_t least = plan->margin ? problem->items : problem->rules.min_buckets;
+    const int64_t allowed = rp_min(MOST_TICKS_TO_CUT, rp_max(stint->limit / 4, items * items));
+    const int64_t ticks = rp_cut_in_time(plan->search, plan->borda, least,
+                                         problem->rules.max_buckets, allowed, ranks);
+    stint->starved = ticks < 0;
+    stint->ticks += rp_max(ticks, 0);
 }
 
 // Returns whether the search is over.

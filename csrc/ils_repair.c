@@ -2,11 +2,14 @@
 #include "ils.h"
 #include "order.h"
 
+enum { URGENT_PASSES = 50 };
+
 // Moves labels down the ranking (way 1) or up it (way -1) until the rules that order a pair hold.
 // Returns false if a label leaves 1..count, or the stint ends first.
 static bool push(rp_stint *stint, int32_t *labels, int32_t count, int32_t way) {
     const rp_rules *rules = &stint->problem->rules;
     const int32_t onward = way > 0 ? RP_BEHIND : RP_AHEAD, back = RP_AHEAD + RP_BEHIND - onward;
+    int32_t passes = 0;
     for (bool moved = true; moved;) {
         moved = false;
         for (int32_t k = 0; k < 2 * rules->pair_count; k++) {
@@ -21,40 +24,41 @@ static bool push(rp_stint *stint, int32_t *labels, int32_t count, int32_t way) {
             labels[to] = label;
             moved = true;
         }
-        if (rp_tired(stint, 4 * (int64_t)rules->pair_count))
+        // A first ranking is worth a few more passes, however late it is.
+        const bool urgent = stint->search->best_cost == RP_NO_COST && passes++ < URGENT_PASSES;
+        if (rp_tired(stint, 4 * (int64_t)rules->pair_count) && !urgent)
             return false;
     }
     return true;
 }
 
 // Clamps the labels of each group that must lie wholly within a span of buckets.
-static void pin(rp_stint *stint, const rp_rule_index *index, int32_t *labels, int32_t count) {
+static void pin(rp_stint *stint, int32_t *labels, int32_t count) {
     const rp_rules *rules = &stint->problem->rules;
     for (int32_t rule = 0; rule < rules->count_count; rule++) {
-        const int32_t *group = index->groups.starts + rule;
+        const int32_t *group = rp_list_starts(rules) + rule;
         const int32_t first = rp_rule_bucket(rules->counts[rule].first, count);
         const int32_t last = rp_rule_bucket(rules->counts[rule].last, count);
         if (rules->counts[rule].least < group[1] - group[0] || first > count || last < 1)
             continue;
         for (int32_t k = group[0]; k < group[1]; k++) {
-            int32_t *label = labels + index->groups.values[k];
+            int32_t *label = labels + rp_listed(rules)[k];
             *label = (int32_t)rp_max(first, rp_min(last, *label));
         }
     }
 }
 
 // No solution has a label above those of the greatest one, so pushing from below it stays in range.
-static bool fit_labels(rp_stint *stint, const rp_rule_index *index, const int32_t *ranks,
-                       int32_t *labels, int32_t count) {
+static bool fit_labels(rp_stint *stint, const int32_t *ranks, int32_t *labels, int32_t count) {
     const int32_t items = stint->problem->items;
     for (int32_t item = 0; item < items; item++)
         labels[item] = count;
-    pin(stint, index, labels, count);
+    pin(stint, labels, count);
     if (!push(stint, labels, count, -1))
         return false;
     for (int32_t item = 0; item < items; item++)
         labels[item] = (int32_t)rp_min(labels[item], ranks[item]);
-    pin(stint, index, labels, count);
+    pin(stint, labels, count);
     return push(stint, labels, count, 1);
 }
 
@@ -65,9 +69,8 @@ void rp_repair_pairs(const rp_ils_plan *plan, rp_stint *stint, int32_t *ranks) {
     int32_t *labels = rp_take_raw(&arena, (size_t)items, sizeof *labels);
     int32_t *order = rp_take_raw(&arena, (size_t)items, sizeof *order);
     int32_t *ends = rp_take_raw(&arena, (size_t)items + 2, sizeof *ends);
-    if (rp_fed(stint, &arena) &&
-        (fit_labels(stint, plan->rules, ranks, labels, rp_bucket_count(items, ranks)) ||
-         fit_labels(stint, plan->rules, ranks, labels, rules->max_buckets))) {
+    if (rp_fed(stint, &arena) && (fit_labels(stint, ranks, labels, rp_bucket_count(items, ranks)) ||
+                                  fit_labels(stint, ranks, labels, rules->max_buckets))) {
         rp_order_by_rank(items, labels, plan->borda, order, ends);
         for (int32_t at = 0, bucket = 0; at < items; at++) {
             bucket +=

@@ -55,7 +55,12 @@ void rp_keep_optimum(rp_search *search, const int32_t *ranks) {
     *slot = ++search->optima_count;
 }
 
-int64_t rp_rival_cost(rp_search *search) {
+static bool must_give_up(rp_search *search, double until) {
+    rp_spend(search, 0);
+    return search->stop == RP_INTERRUPTED || rp_now() >= until;
+}
+
+int64_t rp_rival_cost(rp_search *search, double until) {
     const rp_problem *problem = search->problem;
     const int32_t items = problem->items, *best = search->best;
     rp_arena arena = {0};
@@ -64,12 +69,16 @@ int64_t rp_rival_cost(rp_search *search) {
     int32_t *sizes = rp_take(&arena, (size_t)items + 1, sizeof *sizes);
     int64_t rival = RP_NO_COST;
     int32_t buckets = 0;
-    for (int32_t item = 0; !arena.failed && item < items; item++)
+    bool going = !arena.failed;
+    // This look is the host's, so it counts against no limit of the solver.
+    const int64_t ticks = search->ticks;
+    const int32_t stop = search->stop;
+    for (int32_t item = 0; going && item < items; item++)
         buckets += !sizes[best[item]]++;
-    for (int32_t item = 0; !arena.failed && item < items; item++) {
+    for (int32_t item = 0; going && item < items && rp_now() < until; item++) {
         const int32_t home = 2 * best[item] - 1, alone = sizes[best[item]] == 1;
         rp_move_costs(problem, best, buckets, item, by_place);
-        for (int32_t place = 0; place <= 2 * buckets; place++) {
+        for (int32_t place = 0; going && place <= 2 * buckets; place++) {
             const int32_t after = buckets + (place % 2 == 0) - alone;
             const int64_t cost = search->best_cost + by_place[place] - by_place[home];
             if (cost > search->best_cost || cost >= rival || abs(place - home) <= alone ||
@@ -79,8 +88,12 @@ int64_t rp_rival_cost(rp_search *search) {
             rp_move(items, moved, buckets, item, place);
             if (rp_broken_constraint(search, moved, after, true) == RP_ALLOWED)
                 rival = cost;
+            else
+                going = !must_give_up(search, until);
         }
     }
+    search->ticks = ticks;
+    search->stop = search->stop == RP_INTERRUPTED ? RP_INTERRUPTED : stop;
     rp_release(&arena);
     return rival;
 }

@@ -15,10 +15,6 @@ int32_t rp_cut_order(const rp_problem *problem, const int32_t *order, int32_t mi
                      int32_t max_buckets, int32_t *ranks);
 // cffi end
 
-// Like rp_cut_order, but greedy: its time and memory do not grow with the bucket count.
-int32_t rp_merge_order(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
-                       int32_t max_buckets, int32_t *ranks);
-
 // Lines up the items of each bucket, then cuts anew into runs of shortest..longest items, with each
 // border near its old place. The bucket count must be allowed, and stays so. Returns its ticks.
 int64_t rp_recut(const rp_problem *problem, int32_t shortest, int32_t longest, int32_t *ranks,

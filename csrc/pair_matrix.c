@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { BATCH = 64, TILE = 16, LANES = 16 };
+enum { BATCH = 64, TILE = 32, LANES = 16 };
 
 typedef struct {
     int32_t size, stride;
@@ -14,10 +14,20 @@ typedef struct {
     int32_t *sums;
 } batch;
 
-RP_INLINE void add_batch(const batch *dense, int32_t items, const int64_t *score, int64_t *matrix) {
+// Rows first..end-1 of a matrix.
+typedef struct {
+    int32_t first, end;
+    int64_t *cells;
+} band;
+
+RP_INLINE int64_t *row_of(band rows, int32_t items, int32_t item) {
+    return rows.cells + (size_t)(item - rows.first) * (size_t)items;
+}
+
+RP_INLINE void add_batch(const batch *dense, int32_t items, const int64_t *score, band rows) {
     int32_t *restrict sums = dense->sums;
     const int32_t stride = dense->stride;
-    for (int32_t i = 0; i < items; i++) {
+    for (int32_t i = rows.first; i < rows.end; i++) {
         memset(sums, 0, (size_t)stride * sizeof *sums);
         for (int32_t judge = 0; judge < dense->size; judge++) {
             const int32_t *restrict levels = dense->levels + (size_t)judge * (size_t)stride;
@@ -33,25 +43,24 @@ RP_INLINE void add_batch(const batch *dense, int32_t items, const int64_t *score
             }
         }
         sums[i] = 0;
-        int64_t *restrict row = matrix + (size_t)i * (size_t)items;
+        int64_t *restrict row = row_of(rows, items, i);
         for (int32_t j = 0; j < items; j++)
             row[j] += sums[j];
     }
 }
 
-RP_SIMD_PATHS(add_batch, void,
-              (const batch *dense, int32_t items, const int64_t *score, int64_t *matrix),
-              add_batch(dense, items, score, matrix));
+RP_SIMD_PATHS(add_batch, void, (const batch *dense, int32_t items, const int64_t *score, band rows),
+              add_batch(dense, items, score, rows));
 
-static void flush(batch *dense, const rp_ballots *ballots, const int64_t *score, int64_t *matrix) {
+static void flush(batch *dense, const rp_ballots *ballots, const int64_t *score, band rows) {
     if (dense->size > 0)
-        add_batch_paths[ballots->simd](dense, ballots->items, score, matrix);
+        add_batch_paths[ballots->simd](dense, ballots->items, score, rows);
     dense->size = 0;
     dense->weight_sum = 0;
 }
 
 static void scatter(const rp_ballots *ballots, int64_t judge, int64_t weight, const int64_t *score,
-                    int64_t *matrix) {
+                    band rows) {
     const int64_t start = ballots->starts[judge], end = ballots->starts[judge + 1];
     const int64_t ahead = weight * score[0], tied = weight * score[1], behind = weight * score[2];
     const int32_t *entries = ballots->entries, *levels = ballots->levels;
@@ -59,7 +68,9 @@ static void scatter(const rp_ballots *ballots, int64_t judge, int64_t weight, co
         while (last < end && levels[last] == levels[first])
             last++;
         for (int64_t at = first; at < last; at++) {
-            int64_t *row = matrix + (size_t)entries[at] * (size_t)ballots->items;
+            if (entries[at] < rows.first || entries[at] >= rows.end)
+                continue;
+            int64_t *row = row_of(rows, ballots->items, entries[at]);
             for (int64_t other = start; other < first; other++)
                 row[entries[other]] += behind;
             for (int64_t other = first; other < last; other++)
@@ -72,7 +83,7 @@ static void scatter(const rp_ballots *ballots, int64_t judge, int64_t weight, co
 
 // Scores each pair as if no judge had ranked both items, from the weight that ranked each one.
 static void add_unranked(const rp_ballots *ballots, const int64_t *weights, const int64_t *score,
-                         int64_t *ranked_by, int64_t *matrix) {
+                         int64_t *ranked_by, band rows) {
     const int32_t items = ballots->items;
     int64_t total = 0;
     for (int64_t judge = 0; judge < ballots->judges; judge++) {
@@ -80,17 +91,17 @@ static void add_unranked(const rp_ballots *ballots, const int64_t *weights, cons
         for (int64_t at = ballots->starts[judge]; at < ballots->starts[judge + 1]; at++)
             ranked_by[ballots->entries[at]] += weights[judge];
     }
-    for (int32_t i = 0; i < items; i++)
+    for (int32_t i = rows.first; i < rows.end; i++)
         for (int32_t j = 0; j < items; j++)
             if (i != j)
-                matrix[(size_t)i * (size_t)items + (size_t)j] +=
-                    score[0] * ranked_by[i] + score[2] * ranked_by[j] +
-                    score[1] * (total - ranked_by[i] - ranked_by[j]);
+                row_of(rows, items, i)[j] += score[0] * ranked_by[i] + score[2] * ranked_by[j] +
+                                             score[1] * (total - ranked_by[i] - ranked_by[j]);
 }
 
 int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const int64_t *score,
-                       int64_t *matrix) {
+                       int32_t first, int32_t end, int64_t *matrix) {
     const int32_t items = ballots->items;
+    const band rows = {first, end, matrix};
     rp_arena arena = {0};
     batch dense = {.stride = (items + LANES - 1) / LANES * LANES};
     dense.levels = rp_take_raw(&arena, (size_t)dense.stride * BATCH, sizeof *dense.levels);
@@ -107,18 +118,18 @@ int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const 
         largest = rp_max(largest, rp_max(own_score[k], -own_score[k]));
     }
     if (ballots->unranked_last)
-        add_unranked(ballots, weights, score, ranked_by, matrix);
+        add_unranked(ballots, weights, score, ranked_by, rows);
     const int64_t weight_room = INT32_MAX / largest;
     for (int64_t judge = 0; judge < ballots->judges; judge++) {
         const int64_t start = ballots->starts[judge], length = ballots->starts[judge + 1] - start;
         if (weights[judge] == 0)
             continue;
         if (length < LANES || length * 4 < items || weights[judge] > weight_room) {
-            scatter(ballots, judge, weights[judge], own_score, matrix);
+            scatter(ballots, judge, weights[judge], own_score, rows);
             continue;
         }
         if (dense.size == BATCH || dense.weight_sum + weights[judge] > weight_room)
-            flush(&dense, ballots, own_score, matrix);
+            flush(&dense, ballots, own_score, rows);
         int32_t *levels = dense.levels + (size_t)dense.size * (size_t)dense.stride;
         memset(levels, 0, (size_t)dense.stride * sizeof *levels);
         for (int64_t at = start; at < start + length; at++)
@@ -126,7 +137,7 @@ int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const 
         dense.weights[dense.size++] = (int32_t)weights[judge];
         dense.weight_sum += weights[judge];
     }
-    flush(&dense, ballots, own_score, matrix);
+    flush(&dense, ballots, own_score, rows);
     rp_release(&arena);
     return 1;
 }

@@ -21,6 +21,31 @@ RP_INLINE const uint8_t *rp_rule_members(const rp_problem *problem, int32_t rule
     return problem->rules.members + (size_t)rule * (size_t)problem->items;
 }
 
+// Count rule k's group is also listed, at rp_listed()[starts[k]..starts[k + 1]), unless it is all
+// the items. Both arrays follow the count rules in memory, which leaves the shipped structs as they
+// are.
+RP_INLINE const int32_t *rp_list_starts(const rp_rules *rules) {
+    return (const int32_t *)(rules->counts + rules->count_count);
+}
+
+RP_INLINE const int32_t *rp_listed(const rp_rules *rules) {
+    return rp_list_starts(rules) + rules->count_count + 1;
+}
+
+RP_INLINE bool rp_counts_all(const rp_problem *problem, int32_t rule) {
+    const int32_t *starts = rp_list_starts(&problem->rules) + rule;
+    return starts[0] == starts[1] && rp_rule_members(problem, rule)[0];
+}
+
+RP_INLINE int64_t rp_listed_count(const rp_rules *rules) {
+    return rules->count_count ? rp_list_starts(rules)[rules->count_count] : 0;
+}
+
+// The work of testing one ranking against the pair and count rules.
+RP_INLINE int64_t rp_rule_ticks(const rp_rules *rules) {
+    return 2 * (rules->pair_count + rp_listed_count(rules)) + 5 * (int64_t)rules->count_count;
+}
+
 // Whether there is any rule beyond the bucket count.
 RP_INLINE bool rp_has_rules(const rp_rules *rules) {
     return rules->pair_count + rules->count_count + rules->size_count > 0;

@@ -66,7 +66,8 @@ void rp_raise_bound(rp_search *search, int64_t bound);
 void rp_report_exhausted(rp_search *search);
 
 // The least cost of a feasible ranking one move from the best and no dearer, or RP_NO_COST.
-int64_t rp_rival_cost(rp_search *search);
+// It gives up at the time `until`, or on Ctrl-C.
+int64_t rp_rival_cost(rp_search *search, double until);
 // cffi end
 
 // Says that every ranking below the cutoff was offered.

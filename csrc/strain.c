@@ -18,7 +18,7 @@ static void make_room(rp_lists *lists, int32_t count, rp_arena *arena) {
 
 static bool bounds_one_size(const rp_rule_index *index, int32_t rule) {
     const rp_count_rule *count = &index->problem->rules.counts[rule];
-    return index->counts_all[rule] && count->first == count->last;
+    return count->first == count->last && rp_counts_all(index->problem, rule);
 }
 
 static void list_rules(rp_rule_index *index) {
@@ -28,14 +28,12 @@ static void list_rules(rp_rule_index *index) {
         append(&index->pairs, problem->rules.pairs[rule].other, rule);
     }
     for (int32_t rule = 0; rule < problem->rules.count_count; rule++) {
-        const uint8_t *members = rp_rule_members(problem, rule);
-        index->counts_all[rule] = !memchr(members, 0, (size_t)problem->items);
-        for (int32_t item = 0; item < problem->items && !bounds_one_size(index, rule); item++) {
-            if (members[item])
+        const int32_t *starts = rp_list_starts(&problem->rules) + rule;
+        for (int32_t at = starts[0]; at < starts[1]; at++)
+            append(&index->counts, rp_listed(&problem->rules)[at], rule);
+        if (rp_counts_all(problem, rule) && !bounds_one_size(index, rule))
+            for (int32_t item = 0; item < problem->items; item++)
                 append(&index->counts, item, rule);
-            if (members[item] && !index->counts_all[rule])
-                append(&index->groups, rule, item);
-        }
     }
 }
 
@@ -51,14 +49,11 @@ rp_rule_index *rp_index_rules(const rp_problem *problem, rp_arena *arena) {
     }
     index->pairs.starts = rp_take(arena, (size_t)problem->items + 2, sizeof(int32_t));
     index->counts.starts = rp_take(arena, (size_t)problem->items + 2, sizeof(int32_t));
-    index->groups.starts = rp_take(arena, (size_t)rules->count_count + 2, sizeof(int32_t));
-    index->counts_all = rp_take(arena, (size_t)rules->count_count, sizeof(bool));
     if (arena->failed)
         return NULL;
     list_rules(index);
     make_room(&index->pairs, problem->items, arena);
     make_room(&index->counts, problem->items, arena);
-    make_room(&index->groups, rules->count_count, arena);
     if (arena->failed)
         return NULL;
     list_rules(index);
@@ -92,12 +87,13 @@ static int32_t held(const layout *at, int32_t rule, int32_t first, int32_t last)
     last = (int32_t)rp_min(last, at->buckets);
     if (first > last)
         return 0;
-    if (at->index->counts_all[rule])
+    if (rp_counts_all(at->index->problem, rule))
         return at->ends[last] - at->ends[first - 1];
-    const rp_lists *groups = &at->index->groups;
+    const rp_rules *rules = &at->index->problem->rules;
     int32_t count = 0;
-    for (int32_t k = groups->starts[rule]; k < groups->starts[rule + 1]; k++)
-        count += first <= at->ranks[groups->values[k]] && at->ranks[groups->values[k]] <= last;
+    const int32_t *starts = rp_list_starts(rules) + rule, *listed = rp_listed(rules);
+    for (int32_t k = starts[0]; k < starts[1]; k++)
+        count += first <= at->ranks[listed[k]] && at->ranks[listed[k]] <= last;
     return count;
 }
 
@@ -222,5 +218,5 @@ int64_t rp_strain_by_place(const rp_rule_index *index, const int32_t *ranks, int
                                                 rp_excess(size, index->least, index->most));
     }
     return 20 + 2 * (int64_t)buckets + 5 * (int64_t)(pairs[1] - pairs[0]) +
-           15 * (int64_t)rules->count_count + 2 * (int64_t)index->groups.starts[rules->count_count];
+           15 * (int64_t)rules->count_count + 2 * rp_listed_count(rules);
 }

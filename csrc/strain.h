@@ -13,9 +13,7 @@ typedef struct {
     const rp_problem *problem;
     int32_t least, most; // items in every bucket
     rp_lists pairs;      // each item's pair rules
-    rp_lists groups;     // each count rule's members; empty if it counts every item
     rp_lists counts;     // each item's count rules, but for those that bound one bucket's size
-    bool *counts_all;
 } rp_rule_index;
 
 // A weight for each pair rule, then each count rule, then the sizes, then the bucket count.

@@ -71,9 +71,16 @@ class Ballots:
         return self._starts.size - 1
 
     def pair_matrix(
-        self, weights: Int64s, scores: tuple[int, int, int], unranked_last: bool = False
+        self,
+        weights: Int64s,
+        scores: tuple[int, int, int],
+        unranked_last: bool = False,
+        rows: slice = slice(None),
     ) -> Int64s:
-        """Sums weight times the score of i standing ahead of, tied with or behind j."""
+        """Sums weight times the score of i standing ahead of, tied with or behind j.
+
+        `rows` is a run of the items i, for a matrix that is too large to hold whole.
+        """
         if self._items > MAX_ITEMS:
             raise InputError(
                 f"{self._items:,} items are more than the {MAX_ITEMS:,} that can be compared in "
@@ -81,12 +88,17 @@ class Ballots:
             )
         if len(scores) != 3 or not all(type(score) is int and -2 <= score <= 2 for score in scores):
             raise InputError("pair scores must be three integers from -2 to 2")
-        matrix = np.zeros((self._items, self._items), np.int64)
+        first, end, step = rows.indices(self._items)
+        if step != 1 or end < first:
+            raise InputError("the rows must be a run of neighbouring items")
+        matrix = np.zeros((end - first, self._items), np.int64)
         allocated(
             lib.rp_pair_matrix(
                 self._struct(unranked_last),
                 self._weights(weights),
                 tuple(scores),
+                first,
+                end,
                 pointer("int64_t", matrix),
             )
         )

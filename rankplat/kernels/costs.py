@@ -130,13 +130,8 @@ class PairCosts:
 
     def cut_order(self, order: ArrayLike, min_buckets: int, max_buckets: int) -> Int32s:
         """The cheapest ranking that keeps `order` and has min_buckets..max_buckets buckets."""
-        items = len(self)
-        sequence = whole_numbers(order, "an order", 0, items - 1)
-        if sequence.shape != (items,) or not np.bincount(sequence, minlength=items).all():
-            raise InputError("an order must list each item index once")
-        if not 1 <= min_buckets <= max_buckets <= items:
-            raise InputError(f"bucket counts must lie in 1..{items}, the smaller first")
-        ranks = np.empty(items, np.int32)
+        sequence = self._checked_cut(order, min_buckets, max_buckets)
+        ranks = np.empty(len(self), np.int32)
         allocated(
             lib.rp_cut_order(
                 self._struct(),
@@ -155,6 +150,15 @@ class PairCosts:
             wanted = f"({len(self)},)" if dimensions == 1 else f"(rankings, {len(self)})"
             raise InputError(f"expected bucket numbers of shape {wanted}, not {array.shape}")
         return array
+
+    def _checked_cut(self, order: ArrayLike, min_buckets: int, max_buckets: int) -> Int32s:
+        items = len(self)
+        sequence = whole_numbers(order, "an order", 0, items - 1)
+        if sequence.shape != (items,) or not np.bincount(sequence, minlength=items).all():
+            raise InputError("an order must list each item index once")
+        if not 1 <= min_buckets <= max_buckets <= items:
+            raise InputError(f"bucket counts must lie in 1..{items}, the smaller first")
+        return sequence
 
     def _item(self, item: int) -> int:
         if not 0 <= item < len(self):

@@ -1,7 +1,10 @@
-"""The heuristics in C. Each offers its rankings to the search."""
+"""The heuristics in C. Each search offers its rankings itself."""
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
-from rankplat.kernels._bridge import lib
+from rankplat.kernels._bridge import Int32s, allocated, lib, pointer
 from rankplat.kernels.search import Search
 
 # The most passes, members or idle generations, and a count of ticks or restarts that never ends.
@@ -12,6 +15,15 @@ _ENDLESS = 2**62
 def ils(search: Search, seed: int, work: int) -> None:
     """Improves on the incumbent for about `work` ticks."""
     search._call(lib.rp_ils, seed % 2**64, max(0, min(work, _ENDLESS)))
+
+
+def cut_in_time(search: Search, order: ArrayLike, min_buckets: int, max_buckets: int) -> Int32s:
+    """`PairCosts.cut_order`, or a rougher cut if the search has no time left for that."""
+    sequence = pointer("int32_t", search.costs._checked_cut(order, min_buckets, max_buckets))
+    ranks = np.empty(search.items, np.int32)
+    settings = min_buckets, max_buckets, _ENDLESS
+    allocated(search._call(lib.rp_cut_in_time, sequence, *settings, pointer("int32_t", ranks)) >= 0)
+    return ranks
 
 
 def quick(search: Search, seed: int, *, restarts: int, passes: int) -> None:

@@ -166,13 +166,19 @@ class Relaxation:
     def add_row(self, plus: ArrayLike, minus: ArrayLike, least: int) -> None:
         """Adds sum(x[plus]) - sum(x[minus]) >= least. Name a column twice for a factor of 2."""
         added, taken = np.ravel(plus), np.ravel(minus)
-        columns = whole_numbers(np.append(added, taken), "columns", 0, self.items**2 - 1)
-        if max(len(columns), abs(least)) > _LONGEST_ROW:
+        self.add_rows(added[None], taken[None], least)
+
+    def add_rows(self, plus: NDArray[Any], minus: NDArray[Any], least: int) -> None:
+        """The same for each row of the two matrices."""
+        rows = whole_numbers(np.hstack((plus, minus)), "columns", 0, self.items**2 - 1)
+        length = rows.shape[1]
+        if max(length, abs(least)) > _LONGEST_ROW:
             raise InputError(f"a row may have at most {_LONGEST_ROW:,} terms")
-        factors = np.ones(len(columns), np.int32)
-        factors[len(added) :] = -1
-        terms = pointer("int32_t", columns), pointer("int32_t", factors)
-        self._call(lib.rp_add_row, len(columns), *terms, least)
+        factors = np.ones(length, np.int32)
+        factors[plus.shape[1] :] = -1
+        columns, signs = pointer("int32_t", rows), pointer("int32_t", factors)
+        for row in range(len(rows)):
+            self._call(lib.rp_add_row, length, columns + row * length, signs, least)
 
     def fix(self, column: int, value: bool) -> None:
         if not 0 <= column < self.items**2:

@@ -3,12 +3,14 @@
 import enum
 import operator
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankplat.errors import InputError
-from rankplat.kernels._bridge import ffi, pointer
+from rankplat.kernels._bridge import Int32s, ffi, pointer
 
 
 class Relation(enum.IntFlag):
@@ -93,7 +95,8 @@ class Rules:
             raise InputError("buckets are numbered from 1, or from -1 for the last")
         # Rules for many buckets often share one large group, which is then checked and kept once.
         given, latest = frozenset(group), self.counts[-1].members if self.counts else frozenset()
-        members = latest if given == latest else frozenset(map(self._item, given))
+        shared = given is latest or given == latest
+        members = latest if shared else self._group(given)
         span = self._clamp(first), self._clamp(last)
         self.counts.append(CountRule(self.source, *span, *self._range(least, most), members))
 
@@ -108,12 +111,32 @@ class Rules:
             raise InputError(f"item index {item} is outside 0..{self.items - 1}")
         return operator.index(item)
 
+    def _group(self, given: frozenset[int]) -> frozenset[int]:
+        for extreme in (min(given, default=0), max(given, default=0)):
+            self._item(extreme)
+        return frozenset(map(operator.index, given))
+
     def _clamp(self, number: int) -> int:
         # Every number past the item count means the same, and this one fits C's integers.
         return max(-self.items - 1, min(operator.index(number), self.items + 1))
 
     def _range(self, least: int, most: int | None) -> tuple[int, int]:
         return max(0, self._clamp(least)), self.items if most is None else self._clamp(most)
+
+    def _count_arrays(self) -> tuple[Int32s, NDArray[np.uint8]]:
+        """The count rules followed by their lists, as `rules.h` reads them, and their flags."""
+        sizes = np.array([len(rule.members) for rule in self.counts], np.int32)
+        whole = sizes == self.items
+        sizes[whole] = 0
+        groups = (rule.members for rule in self.counts if len(rule.members) != self.items)
+        listed = np.fromiter(chain.from_iterable(groups), np.int32)
+        if ((listed < 0) | (listed >= self.items)).any():
+            raise InputError(f"a count rule names an item outside 0..{self.items - 1}")
+        flags = np.zeros((len(sizes), self.items), np.uint8)
+        flags[whole] = 1
+        flags[np.repeat(np.arange(len(sizes)), sizes), listed] = 1
+        heads = np.array([rule[:-1] for rule in self.counts], np.int32).ravel()
+        return np.concatenate((heads, [0], sizes.cumsum(), listed), dtype=np.int32), flags
 
     def _fill(self, struct: Any, items: int) -> list[Any]:
         """Writes an rp_rules and returns the memory that it points to."""
@@ -127,15 +150,14 @@ class Rules:
             return []
         if not all(0 <= pair.item < items and 0 <= pair.other < items for pair in self.pairs):
             raise InputError(f"a pair rule names an item outside 0..{items - 1}")
-        members = np.zeros((len(self.counts), items), np.uint8)
-        for row, rule in zip(members, self.counts, strict=True):
-            row[list(rule.members)] = 1
+        counts, members = self._count_arrays()
         memory = [
             ffi.new("rp_pair_rule[]", self.pairs),
-            ffi.new("rp_count_rule[]", [rule[:-1] for rule in self.counts]),
+            ffi.from_buffer("rp_count_rule *", counts),
             ffi.new("rp_size_rule[]", self.sizes),
             pointer("uint8_t", members),
         ]
         struct.pairs, struct.counts, struct.sizes, struct.members = memory
-        struct.pair_count, struct.count_count, struct.size_count = map(len, memory[:3])
+        lengths = len(self.pairs), len(self.counts), len(self.sizes)
+        struct.pair_count, struct.count_count, struct.size_count = lengths
         return memory

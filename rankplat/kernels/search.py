@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from numbers import Rational
 from types import TracebackType
 from typing import Any
@@ -31,6 +31,8 @@ from rankplat.limits import MAX_OPTIMA, MAX_THREADS
 Check = Callable[[Int32s, bool], int]
 
 _ENDLESS = 2**62
+_CLOSING_SHARE = 0.15
+_LEAST_CLOSING_SECONDS = 0.05
 _ABSOLUTE_NOISE = 1e-4
 _RELATIVE_NOISE = 1e-9
 # Larger floats have so few digits after the point that noise may well look whole.
@@ -174,8 +176,13 @@ class Search:
         self._call(lib.rp_report_exhausted)
 
     def rival_cost(self) -> int | None:
-        """The cost of another feasible ranking, one move from the best and no dearer."""
-        cost = NO_COST if self.best_cost is None else self._call(lib.rp_rival_cost)
+        """The cost of another feasible ranking, one move from the best and no dearer.
+
+        The look is given up at the closing time.
+        """
+        if self.best_cost is None:
+            return None
+        cost = self._call(lib.rp_rival_cost, self.closing_time)
         return None if cost == NO_COST else int(cost)
 
     @property
@@ -215,6 +222,12 @@ class Search:
     @property
     def deadline(self) -> float:
         return float(self._state.deadline)
+
+    @cached_property
+    def closing_time(self) -> float:
+        """When the checks that follow the search must end. It is set as the first one starts."""
+        allowed = _CLOSING_SHARE * (self.deadline - self._state.started)
+        return max(self.deadline, now()) + max(float(allowed), _LEAST_CLOSING_SECONDS)
 
     @property
     def seconds(self) -> float:

@@ -174,8 +174,14 @@ class Problem:
         """What a solver must honour: buckets, pairs, counts, sizes and check."""
         return self.rules.kinds | ({"check"} if self.checked_in_python else set())
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.items)}
+
     def index(self, item: object) -> int:
         """The position of a named item in `items`."""
+        if (position := self._positions.get(str(item))) is not None:
+            return position
         if str(item) in self.not_compared:
             raise InputError(
                 f"no judge compared {str(item)!r} with another item, so it has no place"
@@ -183,7 +189,7 @@ class Problem:
         return item_index(self.items, item)
 
     def ranking(self, ranks: Int32s) -> Ranking:
-        return Ranking.of_numbers(ranks, self.items)
+        return Ranking.of_numbers(ranks, self.items, self._positions)
 
     def broken_by(self, ranks: ArrayLike) -> Constraint | None:
         """The first constraint whose own check refuses this complete ranking."""

@@ -23,7 +23,7 @@ class Ranking:
     matched to `items`.
     """
 
-    __slots__ = ("_items", "_ranks")
+    __slots__ = ("_items", "_positions", "_ranks")
 
     def __init__(
         self, ranks: ArrayLike | Mapping[Any, float], items: Iterable[object] | None = None
@@ -42,6 +42,7 @@ class Ranking:
         numbers[placed] = np.unique(values[placed], return_inverse=True)[1] + 1
         numbers.flags.writeable = False
         self._items, self._ranks = item_names(items, values.size), numbers
+        self._positions: dict[str, int] | None = None
 
     @classmethod
     def from_buckets(
@@ -61,10 +62,16 @@ class Ranking:
         return cls([numbers.get(name, np.nan) for name in names], names)
 
     @classmethod
-    def of_numbers(cls, numbers: Int32s, items: tuple[str, ...]) -> Self:
-        """Wraps bucket numbers that are already 1..b, or 0 for unplaced, without checking them."""
+    def of_numbers(
+        cls, numbers: Int32s, items: tuple[str, ...], positions: dict[str, int] | None = None
+    ) -> Self:
+        """Wraps bucket numbers that are already 1..b, or 0 for unplaced, without checking them.
+
+        `positions` gives each name's index, which many rankings of the same items can share.
+        """
         ranking = cls.__new__(cls)
         ranking._items, ranking._ranks = items, numbers.view()
+        ranking._positions = positions
         ranking._ranks.flags.writeable = False
         return ranking
 
@@ -90,7 +97,10 @@ class Ranking:
 
     def bucket_of(self, item: object) -> int:
         """The item's bucket number: 1 is best, 0 unplaced."""
-        return int(self._ranks[item_index(self._items, item)])
+        if self._positions is None:
+            self._positions = {name: index for index, name in enumerate(self._items)}
+        index = self._positions.get(str(item))
+        return self._ranks.item(item_index(self._items, item) if index is None else index)
 
     def __len__(self) -> int:
         return int(self._ranks[self._ranks.argmax()]) if self._items else 0

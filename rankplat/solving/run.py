@@ -119,6 +119,7 @@ def _run(
             context.start(spec, settled)
         except KeyboardInterrupt:
             search.stop = Stop.INTERRUPT
+    search.on_poll = lambda: None  # the closing checks poll too, and the line is gone
     return checked_result(context, spec)
 
 

@@ -1,17 +1,21 @@
 """The host trusts no solver: it scores the answer, checks it, and derives the status itself."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from rankplat.errors import PluginError
 from rankplat.host.context import Context
 from rankplat.host.specs import SolverSpec
 from rankplat.kernels import NO_COST, Stop
+from rankplat.kernels.search import now
+from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Gain, Result, Status, StoppedBy
 from rankplat.solving.conflict import conflict
 from rankplat.solving.precision import TOLERANCE
 
+_BUILT_IN = ("rankplat.", "rankplat_plugins.")
 _STOPPED_BY: dict[Stop, StoppedBy] = {
     Stop.TIME: "time",
     Stop.WORK: "work",
@@ -23,7 +27,7 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     problem, search = context.problem, context.search
     # The search scored each ranking itself when it was offered.
     best, cost, bound = search.best, search.best_cost, search.bound
-    ranking = None if best is None else _checked(problem, problem.ranking(best))
+    ranking = None if best is None else _checked(problem.ranking(best), problem.constraints)
     if cost is not None and bound > cost:
         claim = "that no ranking is feasible" if bound == NO_COST else f"a lower bound of {bound}"
         raise PluginError(f"{spec.name} claimed {claim}, but found a ranking of cost {cost}")
@@ -35,9 +39,15 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     else:
         lower_bound = min(lower_bound, given_cost)
         status = "optimal" if bound == cost and _is_within(given_cost, lower_bound) else "feasible"
-    optima = _optima(context, lower_bound if status == "optimal" else None)
+    optima: list[Ranking] | None = [] if context.all_optima else None
+    cut_short = False
+    if context.all_optima and status == "optimal":
+        assert ranking is not None
+        assert lower_bound is not None
+        optima, cut_short = _optima(context, ranking, lower_bound)
     # Rounding may have moved another optimum off the least integer cost.
     complete = search.optima_complete and not problem.rounding_error and status != "feasible"
+    complete = complete and not cut_short
     prover = context.prover if status in ("optimal", "infeasible") else None
     unique = _is_unique(context, spec, optima, complete) if status == "optimal" else None
     # Last, since a refuted claim takes the recording with it.
@@ -60,10 +70,10 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
         unique=unique,
         optima=optima,
         optima_complete=complete,
-        optima_capped=status == "optimal" and search.optima_capped,
+        optima_capped=status == "optimal" and search.optima_capped and not cut_short,
         conflict=conflict(context) if status == "infeasible" else (),
         rounding_gap=rounding_gap,
-        stopped_by=_stopped_by(context),
+        stopped_by=_stopped_by(context, cut_short),
         nodes=search.nodes,
         work=search.ticks,
         history=tuple(
@@ -79,10 +89,11 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     )
 
 
-def _stopped_by(context: Context) -> StoppedBy | None:
+def _stopped_by(context: Context, cut_short: bool) -> StoppedBy | None:
     stop = context.search.stop
     # An interrupt is always passed on, so that a loop of solves can end too.
-    return None if stop != Stop.INTERRUPT and context.finished else _STOPPED_BY.get(stop)
+    finished = context.finished and not cut_short
+    return None if stop != Stop.INTERRUPT and finished else _STOPPED_BY.get(stop)
 
 
 def given_bound(problem: Problem, bound: int) -> float | None:
@@ -97,21 +108,43 @@ def _shown(problem: Problem, cost: int) -> float | None:
     return None if cost == NO_COST else problem.unscaled(cost)
 
 
-def _checked(problem: Problem, ranking: Ranking) -> Ranking:
-    for constraint in problem.constraints:
+def _checked(ranking: Ranking, constraints: Iterable[Constraint]) -> Ranking:
+    for constraint in constraints:
         if not constraint.check(ranking):
             raise PluginError(f"the rules of {constraint} allow a ranking that its check refuses")
     return ranking
 
 
-def _optima(context: Context, proved_bound: float | None) -> list[Ranking] | None:
-    if not context.all_optima or proved_bound is None:
-        return [] if context.all_optima else None
-    problem = context.problem
+def _optima(context: Context, best: Ranking, proved_bound: float) -> tuple[list[Ranking], bool]:
+    """The optima that pass their checks, and whether time or Ctrl-C left some unchecked."""
+    problem, search = context.problem, context.search
+    optima, cut_short = [best], False
+    try:
+        unconfirmed = _unconfirmed(problem)
+        for ranks in search.optima:
+            if (unconfirmed or problem.given) and now() >= search.closing_time:
+                search.stop, cut_short = search.stop or Stop.TIME, True
+                break
+            tied = problem.given is None or _is_within(problem.cost_of(ranks), proved_bound)
+            if tied and ranks.tobytes() != best.ranks.tobytes():
+                optima.append(_checked(problem.ranking(ranks), unconfirmed))
+        # Big-endian bytes sort as the numbers do, and far sooner.
+        optima.sort(key=lambda ranking: ranking.ranks.astype(">u2").tobytes())
+    except KeyboardInterrupt:
+        search.stop, cut_short = Stop.INTERRUPT, True
+    return optima, cut_short
+
+
+def _unconfirmed(problem: Problem) -> list[Constraint]:
+    """The constraints that a ranking may break although the search accepted it.
+
+    The search has run the checks in Python, and the rules of built-in constraints say all of them.
+    """
+    confirmed = set(problem.checked_in_python)
     return [
-        _checked(problem, problem.ranking(ranks))
-        for ranks in sorted(context.search.optima, key=lambda ranks: ranks.tolist())
-        if problem.given is None or _is_within(problem.cost_of(ranks), proved_bound)
+        constraint
+        for index, constraint in enumerate(problem.constraints)
+        if index not in confirmed and not type(constraint).__module__.startswith(_BUILT_IN)
     ]
 
 
@@ -124,7 +157,7 @@ def _is_unique(
         rival = search.rival_cost()
     except KeyboardInterrupt:
         # Checks in Python can make this slow, and the proof is worth keeping without it.
-        return None
+        search.stop, rival = Stop.INTERRUPT, None
     if rival is not None and rival < search.bound:
         raise PluginError(
             f"{spec.name} claimed that cost {search.bound} is optimal, but one move gives {rival}"

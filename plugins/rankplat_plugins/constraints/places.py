@@ -36,8 +36,7 @@ class Quota(rp.Constraint):
         self.least, self.most = span(count, "a quota's count", 0)
 
     def check(self, ranking: rp.Ranking) -> bool:
-        inside = {name for bucket in ranking.buckets[: self.top] for name in bucket}
-        count = len(inside.intersection(self.group))
+        count = sum(0 < ranking.bucket_of(name) <= self.top for name in self.group)
         return self.least <= count and (self.most is None or count <= self.most)
 
     def reduce(self, problem: rp.Problem, rules: rp.Rules) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import rankplat as rp
+from rankplat.kernels.heuristics import cut_in_time
 
 Scores = NDArray[np.float64]
 
@@ -23,8 +24,9 @@ def judges_of(problem: rp.Problem, solver: str) -> rp.Profile:
     return profile.select(i for i, name in enumerate(profile.items) if name not in left_out)
 
 
-def ranking_by(scores: Scores, problem: rp.Problem) -> rp.kernels.Int32s:
+def ranking_by(scores: Scores, context: rp.Context) -> rp.kernels.Int32s:
     """Smallest first, equal scores tied; under a bucket count, the cheapest cut of that order."""
+    problem = context.problem
     order = np.argsort(scores, kind="stable")
     rising = scores[order]
     steps = np.diff(rising) > _FLOAT_NOISE * np.abs(rising[1:])
@@ -34,4 +36,4 @@ def ranking_by(scores: Scores, problem: rp.Problem) -> rp.kernels.Int32s:
         return ranks
     # Sorted again, so that rounding noise does not decide the order of equal scores.
     order = np.argsort(ranks, kind="stable")
-    return problem.costs.cut_order(order, problem.min_buckets, problem.max_buckets)
+    return cut_in_time(context.search, order, problem.min_buckets, problem.max_buckets)

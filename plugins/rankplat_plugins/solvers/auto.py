@@ -42,7 +42,8 @@ def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None
             if not _is_over(context) and not method(None if len(methods) == 1 else turn):
                 methods.remove(method)
         turn *= _TURN_GROWTH
-    if not _is_over(context):
+    # Building a large problem can use up the limit, and ils still gives a ranking then.
+    if not context.finished and (context.best_cost is None or not context.should_stop(0)):
         context.run("ils")
     if problem.max_buckets > _FEW_BUCKETS and context.tree.recording:
         # cuts and subsets leave no tree, so bb shows how far their answer prunes one.
@@ -82,8 +83,9 @@ def _is_over(context: rp.Context) -> bool:
 
 
 def _dolls(context: rp.Context, work: int | None) -> bool:
+    memory = min(_DOLLS_MEMORY, exact.spare_memory(context.search))
     with context.search.turn(context.search.ticks_left if work is None else work):
-        return exact.dolls(context.search, context.seed, _DOLLS_MEMORY)
+        return exact.dolls(context.search, context.seed, memory)
 
 
 def _named(context: rp.Context, solver: str, work: int | None) -> bool:

@@ -74,7 +74,7 @@ def _medians(votes: _Votes, count: int) -> Scores:
 
 
 def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> rp.kernels.Int32s:
-    return ranking_by(scores(judges_of(problem, "borda"), options["score"]), problem)
+    return ranking_by(scores(judges_of(problem, "borda"), options["score"]), context)
 
 
 @rp.hookimpl

@@ -1,12 +1,15 @@
 """MC1 to MC3: order the items by how often a walk towards better items visits them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 import rankplat as rp
 from rankplat_plugins.solvers._scored import Scores, judges_of, ranking_by
+from rankplat_plugins.solvers.borda import scores
 
 CHAINS = {
     "mc1": "a Markov chain that moves to an item if any judge prefers it",
@@ -17,6 +20,11 @@ JUMP = rp.Option("jump", 0.15, "the chance of a uniform jump", minimum=0.001, ma
 
 _CHAIN = rp.Option("chain", "mc3", choices=tuple(CHAINS))
 _SETTLED = 1e-14
+# Steps are quickest on a matrix of floats, which takes 72 MB at this size.
+_MOST_ITEMS_IN_FLOATS = 3000
+# As floats, this many rows still fit the processor's cache.
+_BAND_ROWS = 32
+_TICKS_TO_COUNT = 3
 
 
 def stationary(
@@ -26,33 +34,70 @@ def stationary(
     should_stop: Callable[[int], bool] = lambda work: False,
 ) -> Scores:
     """The long-run share of visits to each item."""
-    count, jump = len(profile.items), JUMP.parse(jump)
-    arriving = _willingness(profile, _CHAIN.parse(chain))
-    np.fill_diagonal(arriving, 0)
-    np.fill_diagonal(arriving, count - arriving.sum(axis=0))
+    count, jump, chain = len(profile.items), JUMP.parse(jump), _CHAIN.parse(chain)
+    bands, staying = [], np.full(count, float(count))
+    for band in _bands(profile, chain):
+        bands.append(band)
+        staying -= band.leaving()
+        if count > _MOST_ITEMS_IN_FLOATS and should_stop(band.accepting.size * _TICKS_TO_COUNT):
+            return _by_mean_rank(profile)
     shares = np.full(count, 1 / count)
     # Each step shrinks the error by the factor 1 - jump or better.
     for _ in range(1 - int(np.log(_SETTLED) / jump)):
-        before, shares = shares, (jump + (1 - jump) * (arriving @ shares)) / count
+        arriving = np.concatenate([band.arriving(shares) for band in bands]) + staying * shares
+        before, shares = shares, (jump + (1 - jump) * arriving) / count
         if np.abs(shares - before).sum() < _SETTLED or should_stop(count * count):
             break
     return shares
 
 
-def _willingness(profile: rp.Profile, chain: str) -> Scores:
-    """[b, a] is the chance that a walk at a accepts a proposed move to b."""
-    prefer = profile.pair_matrix(1, 0, 0)
-    if chain == "mc1":
-        return np.asarray(prefer > 0, np.float64)
-    asked = np.maximum(profile.pair_matrix(1, 1, 1), 1)
-    return np.asarray(2 * prefer >= asked if chain == "mc2" else prefer / asked, np.float64)
+def _by_mean_rank(profile: rp.Profile) -> Scores:
+    """Stands in for a walk that a limit ends before its first step."""
+    merits = np.nan_to_num(1 / scores(profile))
+    return np.asarray(merits / merits.sum())
+
+
+class _Band(NamedTuple):
+    """Some rows b of the chance that a walk at a accepts a move to b: accepting / asked, at [b, a].
+
+    Large chains keep both in the narrowest integers, and `asked` as one number where it can be.
+    """
+
+    accepting: NDArray[Any]
+    asked: NDArray[Any] | int
+
+    def arriving(self, shares: Scores) -> Scores:
+        if isinstance(self.asked, int):
+            return np.asarray(self.accepting @ shares / self.asked)
+        return np.asarray(self.accepting / self.asked @ shares)
+
+    def leaving(self) -> Scores:
+        return np.asarray((self.accepting / self.asked).sum(axis=0))
+
+
+def _bands(profile: rp.Profile, chain: str) -> Iterator[_Band]:
+    count, total = len(profile.items), profile.integer_total
+    last, (weights, _) = profile.unranked == "last", profile.integer_weights
+    all_asked = last or profile.ballots.entries.size == count * len(profile)
+    narrow = np.min_scalar_type(total)
+    height = count if count <= _MOST_ITEMS_IN_FLOATS else _BAND_ROWS
+    for first in range(0, count, height):
+        rows = slice(first, first + height)
+        tally = partial(profile.ballots.pair_matrix, weights, unranked_last=last, rows=rows)
+        prefer = tally((1, 0, 0))
+        asked = total if all_asked or chain == "mc1" else np.maximum(tally((1, 1, 1)), 1)
+        if chain != "mc3":
+            band = _Band(prefer > 0 if chain == "mc1" else 2 * prefer >= asked, 1)
+        else:
+            band = _Band(prefer.astype(narrow), total if all_asked else narrow.type(asked))
+        yield _Band(band.accepting / band.asked, 1) if height == count else band
 
 
 def solve(
     chain: str, problem: rp.Problem, options: rp.Options, context: rp.Context
 ) -> rp.kernels.Int32s:
     shares = stationary(judges_of(problem, chain), chain, options["jump"], context.should_stop)
-    return ranking_by(-shares, problem)
+    return ranking_by(-shares, context)
 
 
 @rp.hookimpl

@@ -49,7 +49,7 @@ class Rounding:
         order = np.argsort(ahead.sum(axis=0) - ahead.sum(axis=1), kind="stable")
         # A search of its own, since local search starts from the best ranking that it knows.
         trial = Search(search.costs, rules, deadline=search.deadline, work_limit=search.ticks_left)
-        trial.offer(search.costs.cut_order(order, rules.min_buckets, rules.max_buckets))
+        trial.offer(heuristics.cut_in_time(search, order, rules.min_buckets, rules.max_buckets))
         trial.raise_bound(search.bound)
         heuristics.ils(trial, self._seed, max(self._descent, allowance))
         if (best := trial.best) is not None:

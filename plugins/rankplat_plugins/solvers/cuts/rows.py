@@ -24,14 +24,14 @@ def counts_buckets(rules: Rules) -> bool:
 
 
 def _add_pairs(lp: Relaxation, rules: Rules, columns: Int64s) -> None:
-    for _, item, other, allowed in rules.pairs:
-        ahead, behind = columns[item, other], columns[other, item]
-        if not allowed & Relation.AHEAD:
-            lp.add_row([], ahead, 0)
-        if not allowed & Relation.BEHIND:
-            lp.add_row([], behind, 0)
-        if not allowed & Relation.TIED:
-            lp.add_row([ahead, behind], [], 1)
+    if not rules.pairs:
+        return
+    _, item, other, allowed = np.array(rules.pairs).T
+    orders = np.column_stack((columns[item, other], columns[other, item]))
+    barred = orders[allowed[:, None] & [Relation.AHEAD, Relation.BEHIND] == 0][:, None]
+    lp.add_rows(barred[:, :0], barred, 0)
+    untied = orders[allowed & Relation.TIED == 0]
+    lp.add_rows(untied, untied[:, :0], 1)
 
 
 def _add_sizes(lp: Relaxation, rules: Rules, columns: Int64s) -> None:
