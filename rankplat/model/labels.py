@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ def aligned(
         return values
     given = _texts(labels)
     if names is None:
+        if _in_row_order(labels):
+            return values
         raise InputError(
             f"{what} have labels ({_shown(given)}) but the {noun}s have none; {_BY_POSITION}"
         )
@@ -96,6 +99,12 @@ def named_columns(
     if known == set(given) or (moved and not isinstance(labels, range)):
         matrix = aligned(matrix.T, labels, names, what, "item").T
     return matrix, names
+
+
+def _in_row_order(labels: Labels) -> bool:
+    """Rising integers are what a filter leaves of a default index, in the order of the rows."""
+    numbers = [label for label in labels if isinstance(label, int)]
+    return len(numbers) == len(labels) and all(a < b for a, b in pairwise(numbers))
 
 
 def _shares_labels(labels: Labels, rows: list[Labels | None]) -> bool:

@@ -226,3 +226,12 @@ def test_sizes_follow_their_bucket_numbers(form):
 def test_a_quota_takes_no_value_for_each_item(form):
     with pytest.raises(rp.InputError, match="a value for each name"):
         rp.constraint("quota", form({"a": 1, "b": 0}), 1, 1)
+
+
+def test_columns_of_a_filtered_frame_go_with_its_array():
+    frame = pd.DataFrame({"a": [1, 2, 1, 2], "b": [2, 1, 2, 1], "w": [0, 3, 1, 2]})
+    kept = frame[frame["w"] > 0].assign(group=list("xyx"))
+    profile = rp.Profile(kept[["a", "b"]].to_numpy(), weights=kept["w"])
+    assert profile.weights.tolist() == [3, 1, 2]
+    test = rp.groups(profile, by=kept["group"], replications=3)
+    assert [group.judges for group in test.groups] == [5, 1]
