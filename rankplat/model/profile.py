@@ -13,7 +13,7 @@ from rankplat.model.frames import Labels, is_frame, row_labels
 from rankplat.model.labels import aligned, labelled_table, named_columns
 from rankplat.model.names import item_names
 from rankplat.model.numbers import Floats, as_floats
-from rankplat.model.scaling import exact_parts, to_integers
+from rankplat.model.scaling import FIRST_INEXACT, exact_parts, to_integers
 from rankplat.text import counted
 
 Unranked = Literal["ignore", "last"]
@@ -157,7 +157,7 @@ class Profile:
     @property
     def holds_counts(self) -> bool:
         """Whether the weights are whole numbers, and so may count judges."""
-        return bool((self._weights % 1 == 0).all())
+        return bool((self._weights % 1 == 0).all() and self._weights.max() < FIRST_INEXACT)
 
     @property
     def judges(self) -> int:

@@ -12,7 +12,7 @@ from rankplat.model.numbers import Floats
 # Leaves a float room for any sum over pairs and judges.
 _LARGEST = 1e280
 # A larger whole number may have been rounded on its way into a float.
-_FIRST_INEXACT = 2**53
+FIRST_INEXACT = 2**53
 # Up to here, a float that is within its noise of a whole number is hardly so by chance.
 _MAX_EXACT_DIGITS = 2**46
 _FLOAT_NOISE = 2e-15
@@ -40,7 +40,7 @@ def to_integers(values: Floats, room: int, what: str) -> Scaled:
     if largest > _LARGEST:
         raise InputError(f"{what} must be at most {_LARGEST:g}; divide them by a common factor")
     total = float(sizes.sum())
-    if total <= room and largest < _FIRST_INEXACT and (values == np.rint(values)).all():
+    if total <= room and largest < FIRST_INEXACT and (values == np.rint(values)).all():
         return Scaled(values.astype(np.int64), 1)
     # Rounding may raise each value by one.
     room -= int(np.count_nonzero(values))
@@ -54,7 +54,7 @@ def to_integers(values: Floats, room: int, what: str) -> Scaled:
     rounded = np.rint(stretched)
     integers = np.where(rounded, rounded, np.sign(values)).astype(np.int64)
     errors = np.abs(integers - stretched)
-    if exponent >= 0 and largest < _FIRST_INEXACT and not errors.any():
+    if exponent >= 0 and largest < FIRST_INEXACT and not errors.any():
         return _in_lowest_terms(integers, 2**exponent)
     return Scaled(integers, 2**exponent, errors)
 

@@ -1,14 +1,16 @@
 """Groups of judges as one panel."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int64s
 from rankplat.limits import check_group_count
 from rankplat.model.coverage import coverage
+from rankplat.model.numbers import Floats
 from rankplat.model.profile import Profile
 from rankplat.model.scaling import to_integers
 from rankplat.stats.panel import Hand, as_panel, judges_of
@@ -26,13 +28,20 @@ class GroupPanel(NamedTuple):
     #: How many judges of each kind there are, and those of each group.
     counts: Int64s
     hands: list[Hand]
-    group_weights: Int64s
-    kind_weights: Int64s
+    group_weights: NDArray[Any]
+    kind_weights: NDArray[Any]
     scale: float
+    #: The weights of the groups and of the kinds as they were given, if the integers are rounded.
+    unrounded: tuple[Floats, Floats] | None
 
-    def weights_of(self, group: int, hand: Hand) -> Int64s:
-        weights: Int64s = self.group_weights[group] * self.kind_weights[hand.kinds] * hand.counts
-        return weights
+    def as_given(self) -> "GroupPanel":
+        if self.unrounded is None:
+            return self
+        of_groups, of_kinds = self.unrounded
+        return self._replace(group_weights=of_groups, kind_weights=of_kinds, scale=1)
+
+    def weights_of(self, group: int, hand: Hand) -> NDArray[Any]:
+        return np.asarray(self.group_weights[group] * self.kind_weights[hand.kinds] * hand.counts)
 
     def total_weights(self, hands: Iterable[Hand]) -> Int64s:
         """The weight of each kind, over the hands of all groups."""
@@ -76,12 +85,17 @@ def group_panel(named: dict[str, Profile], importance: bool) -> GroupPanel:
         for level, hand in zip(levels, hands, strict=True):
             totals[hand.kinds] += level * hand.counts
         pooled = pooled.with_weights(totals)
-        of_groups, scale, _ = to_integers(np.concatenate(levels), room // max(sizes), "the weights")
+        given = np.concatenate(levels), np.ones(len(counts))
+        of_groups, scale, errors = to_integers(given[0], room // max(sizes), "the weights")
         of_kinds = np.ones_like(counts)
     else:
-        of_kinds, scale, _ = to_integers(kind_weights, room // int(counts.max()), "the weights")
+        given = np.ones(len(hands)), kind_weights
+        of_kinds, scale, errors = to_integers(
+            kind_weights, room // int(counts.max()), "the weights"
+        )
         of_groups = np.ones(len(hands), np.int64)
-    panel = GroupPanel(pooled, counts, hands, of_groups, of_kinds, scale)
+    unrounded = None if errors is None else given
+    panel = GroupPanel(pooled, counts, hands, of_groups, of_kinds, scale, unrounded)
     _check_overlap(list(named), panel)
     return panel
 

@@ -263,35 +263,42 @@ class _Dealer:
         if _totals(profile)[0].all():
             problem = Problem.from_profile(profile)
         else:
-            ahead, tie = profile.pair_matrix(0, 1, 2), profile.pair_matrix(1, 0, 1)
+            ahead, tie = profile.weighted_pairs(0, 1, 2), profile.weighted_pairs(1, 0, 1)
             problem = Problem(ahead, tie, profile.items)
         problem = problem.constrained(*self.pooled.problem.constraints)
         # Solvers are quicker from their own start, so this one only serves where they fall short.
         result = self._batch.solve(problem)
-        if result.cost is None or result.cost > problem.costs.cost(start):
+        if result.cost is None or result.cost > problem.cost_of(start):
             return self._batch.solve(problem, [start])
         return result
 
     def observed(self, index: int) -> tuple[Group, _Deal]:
-        profile = self._panel.profile_of(index, self._panel.hands[index], self._kinds)
-        median = self._median(profile, self._start)
-        part, scale = _scored(median, self._start), self._panel.scale
+        """The group by its weights as given, and its part of the statistic by the deals' own."""
+        panel, hand = self._panel.as_given(), self._panel.hands[index]
+        profile = panel.profile_of(index, hand, self._kinds)
+        median = dealt = self._median(profile, self._start)
+        if panel is not self._panel:
+            dealt = self._median(self._panel.profile_of(index, hand, self._kinds), self._start)
+        ranks, scale = ranking_of(median).ranks, panel.scale
+        cost, pooled_cost = map(median.problem.cost_of, (ranks, self._start))
+        distances = profile.ballots.distances(ranks, profile.unranked == "last")
+        within = int(profile.integer_weights[0] @ distances)
         compared, ranked_pairs, _ = _totals(profile)
         all_pairs = profile.integer_total * pairs_of(int(compared.sum()))
         group = Group(
             name=self._names[index],
             judges=int(self._sizes[index]),
-            ranking=Ranking(np.where(compared, ranking_of(median).ranks, np.nan), profile.items),
+            ranking=Ranking(np.where(compared, ranks, np.nan), profile.items),
             status=median.status,
             unique=median.unique if compared.all() else None,
-            cost=part.within if scale == 1 else part.within / scale,
-            pooled_cost=part.total if scale == 1 else part.total / scale,
-            tau_x=(ranked_pairs - part.within) / all_pairs,
-            agreement=1 - part.within / ranked_pairs,
+            cost=cost if scale == 1 else cost / scale,
+            pooled_cost=pooled_cost if scale == 1 else pooled_cost / scale,
+            tau_x=(ranked_pairs - within) / all_pairs,
+            agreement=1 - within / ranked_pairs,
             not_compared=[profile.items[i] for i in np.flatnonzero(~compared)],
             linked_sets=len(set(coverage(profile)[1][compared].tolist())),
         )
-        return group, part
+        return group, _scored(dealt, self._start)
 
 
 def _totals(profile: Profile) -> tuple[NDArray[np.bool_], int, int]:

@@ -119,3 +119,22 @@ def test_a_trace_keeps_a_scale_below_one(tmp_path):
     result.tree.save(tmp_path / "run.trace")
     tree = rp.load_tree(tmp_path / "run.trace")
     assert tree.unscaled(tree.best_cost) == pytest.approx(result.cost)
+
+
+@pytest.mark.parametrize("weights", [[1e15, 0.3, 0.1, 0.2], [1, 4e-18, 1e-18, 1e-18]])
+@pytest.mark.parametrize("last", [4, None])
+def test_a_group_is_solved_and_scored_with_the_weights_given(weights, last):
+    ranks = [[1, 2, 3, 4], [3, 2, 1, last], [1, 2, 3, last], [1, 3, 2, last]]
+    profile = rp.Profile(ranks, weights=weights)
+    light = rp.groups(profile, by=list("abbb"), replications=3, importance=True).groups[1]
+    alone = rp.solve(rp.Profile(ranks[1:], weights=weights[1:]))
+    assert light.cost == pytest.approx(alone.cost, rel=1e-9, abs=0)
+    assert light.pooled_cost == pytest.approx(6 * weights[1] + 2 * weights[3], rel=1e-9, abs=0)
+    assert light.agreement == pytest.approx(alone.agreement)
+
+
+def test_weights_too_large_to_be_counts_are_shown_as_given():
+    profile = rp.Profile([[1, 2], [2, 1]], weights=[3e20, 1e20])
+    header, *rows = rp.judge_distances(rp.solve(profile)).table()
+    assert [row[header.index("weight")] for row in rows] == [3e20, 1e20]
+    assert profile.judges == 2
