@@ -25,7 +25,7 @@ class Strict(Constraint):
 
 
 class Forbidden(Constraint):
-    name = "no relation of infinite cost"
+    name = "the relations forbidden by inf"
 
     def __init__(self, ahead: NDArray[np.bool_], tie: NDArray[np.bool_]) -> None:
         self._ahead, self._tie = ahead, tie
