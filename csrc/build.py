@@ -10,7 +10,7 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("csrc")
-PUBLIC_HEADER = SOURCE / "rankplat.h"
+PUBLIC_HEADER = SOURCE / "include" / "rankplat.h"
 EXPORTED = re.compile(r"// cffi begin\n(.*?)// cffi end", re.DOTALL)
 FLAGS = ["-std=gnu11", "-O3", "-g0", "-pthread", "-fno-semantic-interposition", "-fno-wrapv"]
 # Fused multiply-adds would make the SIMD paths round differently, and so search differently.
@@ -25,7 +25,7 @@ class BuildNative(build_ext):
     def finalize_options(self) -> None:
         super().finalize_options()
         (extension,) = self.extensions
-        extension.sources = [str(path) for path in sorted(SOURCE.glob("*.c"))]
+        extension.sources = [str(path) for path in sorted(SOURCE.rglob("*.c"))]
         extension.depends = [str(path) for path in [*headers(), SOURCE / "build.py"]]
         extension.include_dirs = [str(SOURCE)]
         # These come last, so that unlike CFLAGS they can override the optimisation level.
@@ -43,13 +43,14 @@ class BuildNative(build_ext):
         super().run()
         shipped = Path("." if self.inplace else self.build_lib, "rankplat", "include")
         shipped.mkdir(exist_ok=True)
-        for header in SOURCE.glob("rankplat*.h"):
+        for header in PUBLIC_HEADER.parent.glob("*.h"):
             shutil.copy(header, shipped)
 
 
 def headers() -> list[Path]:
-    """Every header, the public one first because the others use its types."""
-    return sorted(SOURCE.glob("*.h"), key=lambda path: (path != PUBLIC_HEADER, path))
+    """Every header, after those whose types it may use."""
+    first = [PUBLIC_HEADER, SOURCE / "trace" / "recorder.h", SOURCE / "core" / "search.h"]
+    return [*first, *sorted(set(SOURCE.rglob("*.h")) - set(first))]
 
 
 def declare(module: str) -> FFI:
@@ -58,7 +59,7 @@ def declare(module: str) -> FFI:
     for header in headers():
         if regions := EXPORTED.findall(header.read_text(encoding="utf-8")):
             ffi.cdef("".join(regions))
-            includes.append(f'#include "{header.name}"')
+            includes.append(f'#include "{header.relative_to(SOURCE).as_posix()}"')
     ffi.cdef(CALLBACKS)
     ffi.set_source(module, "\n".join(includes))
     return ffi

@@ -67,14 +67,14 @@ def with_rules(name):
 def searched(costs, rules, **settings):
     search = kernels.Search(costs, rules, **settings)
     exact.bb(search)
-    return search.best, search.optima, search.events, search.rival_cost()
+    return search.best, search.optima, search.events, search.best_neighbour()
 
 
 def with_search(name):
     def call(*arguments):
         search = kernels.Search(PROBLEM.costs, PROBLEM.rules, all_optima=True)
         getattr(search, name)(*arguments)
-        return search.best, search.optima, search.events, search.rival_cost()
+        return search.best, search.optima, search.events, search.best_neighbour()
 
     return call
 

@@ -134,5 +134,5 @@ class Recorder:
 
 
 def _is_refuted(search: Search) -> bool:
-    cost = search.rival_cost() if search.best_cost == search.bound else search.best_cost
+    cost = search.best_neighbour() if search.best_cost == search.bound else search.best_cost
     return cost is not None and cost < search.bound

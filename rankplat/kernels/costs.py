@@ -133,7 +133,7 @@ class PairCosts:
         sequence = self._checked_cut(order, min_buckets, max_buckets)
         ranks = np.empty(len(self), np.int32)
         allocated(
-            lib.rp_cut_order(
+            lib.rp_segment_order(
                 self._struct(),
                 pointer("int32_t", sequence),
                 min_buckets,

@@ -22,7 +22,9 @@ def cut_in_time(search: Search, order: ArrayLike, min_buckets: int, max_buckets:
     sequence = pointer("int32_t", search.costs._checked_cut(order, min_buckets, max_buckets))
     ranks = np.empty(search.items, np.int32)
     settings = min_buckets, max_buckets, _ENDLESS
-    allocated(search._call(lib.rp_cut_in_time, sequence, *settings, pointer("int32_t", ranks)) >= 0)
+    allocated(
+        search._call(lib.rp_segment_in_time, sequence, *settings, pointer("int32_t", ranks)) >= 0
+    )
     return ranks
 
 

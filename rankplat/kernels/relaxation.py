@@ -221,6 +221,6 @@ class Relaxation:
         found = self._call(lib.rp_dual_bound)
         return Bound(found.cost, found.estimate, found.point_cost)
 
-    def probe(self, work: int = 0) -> bool:
+    def fix_by_reduced_cost(self, work: int = 0) -> bool:
         """Fixes forced columns, then enumerates. Returns whether the node holds nothing more."""
-        return bool(self._call(lib.rp_probe, min(work, 2**61)))
+        return bool(self._call(lib.rp_fix_by_reduced_cost, min(work, 2**61)))

@@ -175,14 +175,14 @@ class Search:
         """Says that every ranking below the cutoff was offered. Ignored once a limit is reached."""
         self._call(lib.rp_report_exhausted)
 
-    def rival_cost(self) -> int | None:
+    def best_neighbour(self) -> int | None:
         """The cost of another feasible ranking, one move from the best and no dearer.
 
         The look is given up at the closing time.
         """
         if self.best_cost is None:
             return None
-        cost = self._call(lib.rp_rival_cost, self.closing_time)
+        cost = self._call(lib.rp_best_neighbour, self.closing_time)
         return None if cost == NO_COST else int(cost)
 
     @property

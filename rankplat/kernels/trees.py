@@ -38,7 +38,7 @@ def _dtype(c_type: Any) -> np.dtype[Any]:
     return np.dtype(str(c_type.cname).removesuffix("_t"))
 
 
-# csrc/recorder.h and csrc/tree.h describe the fields.
+# csrc/trace/recorder.h and tree.h describe the fields.
 NODE, TALLY, MARK, SURVEY = (
     _dtype(ffi.typeof(f"rp_{name}")) for name in ("node", "tally", "mark", "survey")
 )

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
 from rankplat.kernels import Int32s
-from rankplat.kernels.walk import MAX_BUCKETS, walk
+from rankplat.kernels.sampler import MAX_BUCKETS, walk
 from rankplat.limits import MAX_ITEMS
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking

@@ -154,14 +154,14 @@ def _is_unique(
     """Also refutes a claimed optimum that a single move improves."""
     search = context.search
     try:
-        rival = search.rival_cost()
+        neighbour = search.best_neighbour()
     except KeyboardInterrupt:
         # Checks in Python can make this slow, and the proof is worth keeping without it.
-        search.stop, rival = Stop.INTERRUPT, None
-    if rival is not None and rival < search.bound:
+        search.stop, neighbour = Stop.INTERRUPT, None
+    if neighbour is not None and neighbour < search.bound:
         raise PluginError(
-            f"{spec.name} claimed that cost {search.bound} is optimal, but one move gives {rival}"
+            f"{spec.name} claimed that cost {search.bound} is optimal, but one move gives {neighbour}"
         )
-    if rival is not None or len(optima or ()) > 1:
+    if neighbour is not None or len(optima or ()) > 1:
         return False
     return True if optima and complete else None

@@ -96,7 +96,7 @@ def test_any_duals_bound_and_fix_safely(strict):
         assert lp.bound().cost <= costs.min()
         tight += lp.bound().cost == costs.min()
         free, wanted = lp.fixed == FREE, points[costs < search.cutoff]
-        if lp.probe():
+        if lp.fix_by_reduced_cost():
             assert not len(wanted)
         else:
             assert ((lp.fixed == FREE) | (lp.fixed == wanted)).all()

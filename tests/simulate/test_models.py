@@ -5,7 +5,7 @@ import pytest
 
 import rankplat as rp
 from rankplat import simulate
-from rankplat.kernels.walk import walk
+from rankplat.kernels.sampler import walk
 from rankplat.simulate import bucket_orders
 from support import oracle
 

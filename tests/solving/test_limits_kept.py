@@ -102,7 +102,7 @@ def test_the_look_for_a_second_optimum_ends_with_the_run():
 
     search = Search(problem.costs, problem.rules, check=allows_only_the_first)
     search.offer(np.arange(1, 31))
-    assert search.rival_cost() is None
+    assert search.best_neighbour() is None
     assert len(checks) == 5
 
 

@@ -123,7 +123,7 @@ class _Tree:
             ticks = search.ticks
             if (yield from self._relax()):
                 return True
-            if lp.probe(self._enumeration_work(search.ticks - ticks)):
+            if lp.fix_by_reduced_cost(self._enumeration_work(search.ticks - ticks)):
                 return True
             yield
             if not self._worth_cutting(self._estimate - before):

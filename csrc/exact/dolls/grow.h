@@ -1,0 +1,120 @@
+// Adding an item to a plan's doll. A template: see lanes.h.
+
+// The lanes in one row for this many items.
+TARGET RP_INLINE size_t OWN(stride)(int32_t items) {
+    const size_t lanes = RP_DOLL_BLOCK / sizeof(LANE);
+    return ((size_t)items + lanes - 1) / lanes * lanes;
+}
+
+// Three rows over the items before position `at`, for their standing ahead of it, tied with it and
+// behind it. Then, for each label, a row of the change in shifts.
+TARGET RP_INLINE LANE *OWN(step_rows)(const doll_plan *plan, int32_t at) {
+    return (LANE *)plan->steps + plan->model->before[at] * ((size_t)plan->model->labels + 3);
+}
+
+// The cost of each label for the item at `at`, against these labels of the items before it.
+TARGET static void OWN(face)(const doll_plan *plan, int32_t at, const int16_t *labels) {
+    const LANE *ahead = OWN(step_rows)(plan, at), *tied = ahead + OWN(stride)(at);
+    const LANE *behind = tied + OWN(stride)(at);
+    int64_t *changes = plan->by_label, in_front = 0;
+    memset(changes, 0, ((size_t)plan->model->labels + 1) * sizeof *changes);
+    for (int32_t j = 0; j < at; j++) {
+        in_front += behind[j];
+        changes[labels[j]] += (int64_t)tied[j] - behind[j];
+        changes[labels[j] + 1] += (int64_t)ahead[j] - tied[j];
+    }
+    for (int32_t label = 0; label < plan->model->labels; label++)
+        changes[label] = in_front += changes[label];
+}
+
+TARGET static void OWN(add_rows)(doll_plan *plan, int32_t at) {
+    const doll_model *model = plan->model;
+    const size_t items = (size_t)model->items, stride = OWN(stride)(at);
+    const int64_t *lead = rp_row(model->problem->lead, model->items, plan->sequence[at]);
+    const int64_t *trail = rp_row(model->problem->trail, model->items, plan->sequence[at]);
+    LANE *rows = OWN(step_rows)(plan, at);
+    memset(rows, 0, stride * ((size_t)model->labels + 3) * sizeof *rows);
+    int64_t cheapest = 0;
+    for (size_t j = 0; j < (size_t)at; j++) {
+        const int64_t ahead = trail[plan->sequence[j]], behind = lead[plan->sequence[j]];
+        rows[j] = (LANE)(ahead >> model->unit_shift);
+        rows[2 * stride + j] = (LANE)(behind >> model->unit_shift);
+        cheapest += rp_min(0, rp_min(ahead, behind));
+    }
+    plan->floor += cheapest;
+    if (plan->configuration.strength == 0)
+        return;
+    // Like the field, `inside` is kept relative to each item's own reference label.
+    OWN(face)(plan, at, plan->reference);
+    const int16_t own = plan->reference[at], *reference = plan->reference;
+    LANE *restrict at_reference = model->workers[0].minima;
+    for (size_t j = 0; j < (size_t)at; j++)
+        at_reference[j] =
+            (LANE)((reference[j] < own) * rows[j] + (reference[j] > own) * rows[2 * stride + j]);
+    for (int32_t label = 0; label < model->labels; label++) {
+        double *restrict inside = plan->inside + (size_t)label * items;
+        const LANE *row = rows + model->row_for[label - own] * stride;
+        for (int32_t j = 0; j < at; j++)
+            inside[j] += (double)row[j] - (double)at_reference[j];
+        inside[at] = (double)(plan->by_label[label] - plan->by_label[own]);
+    }
+}
+
+TARGET static void OWN(add_big_ms)(doll_plan *plan, int32_t at) {
+    const rp_rules *rules = &plan->model->problem->rules;
+    LANE *rows = OWN(step_rows)(plan, at);
+    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
+        const int32_t first = plan->position[rule->item], second = plan->position[rule->other];
+        for (size_t row = 0; row < 3 && rp_max(first, second) == at; row++) {
+            LANE *cell = rows + row * OWN(stride)(at) + rp_min(first, second);
+            if (!(rule->allowed >> (first < second ? row : 2 - row) & 1))
+                *cell = (LANE)(*cell + plan->model->big_m);
+        }
+    }
+}
+
+// A doll should feel its share of the field of the whole reference. The shift makes up part of what
+// its own items get wrong, which also takes that noise out of the tables of the larger dolls.
+TARGET static void OWN(add_shifts)(doll_plan *plan, int32_t at) {
+    const doll_model *model = plan->model;
+    const size_t items = (size_t)model->items, stride = OWN(stride)(at);
+    const double ramp = fmin(1, (at + 1.0) / FULL_STRENGTH_SIZE / model->labels);
+    const double wanted = plan->configuration.strength * (model->labels > 3 ? ramp : 1);
+    const double strength = rp_is_last_doll(plan) ? 0 : wanted, share = plan->share;
+    const double priced = plan->configuration.priced ? share : 0,
+                 limit = (double)model->shift_limit;
+    for (size_t label = 0; label < (size_t)model->labels; label++) {
+        const double *unary = plan->unary + label * items, *inside = plan->inside + label * items;
+        const double *prices = plan->prices ? plan->prices + label * items : unary;
+        LANE *restrict shifts = (LANE *)plan->shifts + label * items;
+        LANE *restrict changes = OWN(step_rows)(plan, at) + (3 + label) * stride;
+        for (int32_t j = 0; j < at; j++)
+            changes[j] = shifts[j];
+        for (int32_t j = 0; j <= at; j++) {
+            const double shift = strength * (share * unary[j] - inside[j]) + priced * prices[j];
+            const double above = shift < -limit ? -limit : shift;
+            shifts[j] = (LANE)rint(above > limit ? limit : above);
+        }
+        for (int32_t j = 0; j < at; j++)
+            changes[j] = (LANE)(shifts[j] - changes[j]);
+        plan->own[(size_t)at * (size_t)model->labels + label] = shifts[at];
+    }
+}
+
+// Leaves in by_label the new item's cost against `best`.
+TARGET static void OWN(grow)(doll_plan *plan) {
+    const int32_t at = plan->size - 1;
+    OWN(add_rows)(plan, at);
+    OWN(add_big_ms)(plan, at);
+    if (plan->configuration.strength > 0 || plan->configuration.priced)
+        OWN(add_shifts)(plan, at);
+    OWN(face)(plan, at, plan->best);
+}
+
+TARGET static int64_t OWN(shift_of)(const doll_plan *plan) {
+    const LANE *shifts = plan->shifts;
+    int64_t total = 0;
+    for (size_t j = 0; j < (size_t)plan->size; j++)
+        total += shifts[(size_t)plan->best[j] * (size_t)plan->model->items + j];
+    return total;
+}

@@ -1,0 +1,141 @@
+// What every plan for one bucket count shares: units, lane width and the field of the reference.
+#include "core/simd.h"
+#include "dolls.h"
+
+enum { ROWS_BETWEEN_CLOCK_READS = 256 };
+
+// Returns the bits that any cost has set. Sums are in the problem's own units.
+RP_INLINE int64_t survey(doll_model *model) {
+    const int32_t items = model->items;
+    int64_t bits = 0, dearest = 0, tying = 0;
+    for (int32_t i = 0; i < items; i++) {
+        const int64_t *lead = rp_row(model->problem->lead, items, i);
+        const int64_t *trail = rp_row(model->problem->trail, items, i);
+        int64_t swing = 0;
+        for (int32_t j = 0; j < items; j++) {
+            const int64_t most = rp_max(0, rp_max(lead[j], trail[j]));
+            bits |= lead[j];
+            dearest += most;
+            tying += rp_min(lead[j], trail[j]) > 0;
+            swing += rp_max(most, -rp_min(lead[j], trail[j]));
+        }
+        model->degrees[i] = swing;
+        model->widest_row = rp_max(model->widest_row, swing);
+    }
+    model->ceiling = dearest / 2;
+    model->tying_pairs = tying / 2;
+    return bits;
+}
+
+RP_SIMD_PATHS(survey, int64_t, (doll_model * model), return survey(model));
+
+static void measure(doll_model *model) {
+    const int64_t bits = survey_paths[model->problem->simd](model);
+    model->unit_shift = bits ? __builtin_ctzll((uint64_t)bits) : 0;
+    model->widest_row >>= model->unit_shift;
+    model->ceiling = (model->ceiling >> model->unit_shift) + 1;
+    // With these two limits no sum over all items or rules passes 2^60, even in the problem's
+    // units.
+    const int64_t room = (INT64_C(1) << 57) >> model->unit_shift;
+    model->shift_limit = room / model->items;
+    model->big_m = rp_min(model->ceiling, room / (model->problem->rules.pair_count + model->items));
+}
+
+// Reads the clock at every few rows of a large problem. The ticks of set-up are counted elsewhere.
+static bool is_stopped(const doll_model *model, size_t row) {
+    if (row % ROWS_BETWEEN_CLOCK_READS == ROWS_BETWEEN_CLOCK_READS - 1)
+        rp_spend(model->search, 0);
+    return model->search->stop;
+}
+
+static void add_unary_costs(doll_model *model, const int32_t *reference, int64_t *by_place) {
+    const size_t items = (size_t)model->items;
+    const double unit = (double)(INT64_C(1) << model->unit_shift);
+    for (size_t item = 0; item < items && !is_stopped(model, item); item++) {
+        rp_move_costs(model->problem, reference, model->labels, (int32_t)item, by_place);
+        model->reference[item] = reference[item] - 1;
+        for (size_t label = 0; label < (size_t)model->labels; label++)
+            model->unary[label * items + item] =
+                (double)(by_place[2 * label + 1] - by_place[2 * (size_t)reference[item] - 1]) /
+                unit;
+    }
+}
+
+// A table entry is at most an item's whole row, its big_ms, and the difference of two shifts.
+static void choose_lanes(doll_model *model) {
+    int64_t price = 0;
+    for (size_t at = 0; model->prices && at < (size_t)model->items * (size_t)model->labels; at++)
+        price = rp_max(price,
+                       (int64_t)(model->prices[at] < 0 ? -model->prices[at] : model->prices[at]));
+    const int64_t big_ms = model->problem->rules.pair_count + (model->banned != NULL);
+    const int64_t fixed = model->widest_row + big_ms * model->big_m;
+    const int64_t needed = fixed + 2 * price + model->widest_row / 3;
+    model->lane_bytes = needed <= INT16_MAX ? 2 : needed <= INT32_MAX ? 4 : 8;
+    if (model->lane_bytes < 8) {
+        const int64_t largest = model->lane_bytes == 2 ? INT16_MAX : INT32_MAX;
+        model->shift_limit = rp_min(model->shift_limit, (largest - fixed) / 2);
+    }
+    model->kernels = rp_doll_kernels(model->lane_bytes, model->problem->simd);
+}
+
+int64_t rp_plan_bytes(const doll_model *model, int32_t size) {
+    return (int64_t)model->before[size] * (model->labels + 3) * model->lane_bytes;
+}
+
+static void lay_out(doll_model *model) {
+    const size_t lanes = RP_DOLL_BLOCK / (size_t)model->lane_bytes;
+    for (size_t open = 0; open <= (size_t)model->items; open++)
+        model->before[open + 1] = model->before[open] + (open + lanes - 1) / lanes * lanes;
+}
+
+bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *reference) {
+    const size_t items = (size_t)search->problem->items;
+    *model = (doll_model){
+        .search = search, .problem = search->problem, .items = (int32_t)items, .labels = labels};
+    rp_arena *arena = &model->arena;
+    model->degrees = rp_take(arena, items, sizeof *model->degrees);
+    model->reference = rp_take(arena, items, sizeof *model->reference);
+    model->unary = rp_take_raw(arena, items * (size_t)labels, sizeof *model->unary);
+    model->before = rp_take(arena, items + 2, sizeof *model->before);
+    model->workers = rp_take(arena, (size_t)search->threads, sizeof *model->workers);
+    int64_t *by_place = rp_take(arena, 2 * (size_t)labels + 1, sizeof *by_place);
+    model->row_for = rp_take(arena, 2 * (size_t)labels, 1);
+    if (arena->failed)
+        return false;
+    model->row_for += labels;
+    for (int32_t apart = 0; apart < labels; apart++)
+        model->row_for[apart] = 1 + (apart > 0);
+    if (search->stop)
+        return false;
+    measure(model);
+    add_unary_costs(model, reference, by_place);
+    if (search->stop)
+        return false;
+    rp_resolve_rules(model);
+    if (!arena->failed)
+        rp_set_prices(model);
+    if (arena->failed || search->stop)
+        return false;
+    choose_lanes(model);
+    lay_out(model);
+    return true;
+}
+
+bool rp_open_worker(doll_model *model, doll_worker *worker) {
+    rp_arena *arena = &model->arena;
+    const size_t items = (size_t)model->items, labels = (size_t)model->labels;
+    const size_t lane = (size_t)model->lane_bytes, groups = (size_t)model->group_count;
+    if (worker->tables)
+        return true;
+    worker->tables = rp_take_raw(arena, model->before[items + 1] * labels, lane);
+    worker->minima = rp_take_raw(arena, items, lane);
+    worker->frames = rp_take_raw(arena, items + 1, sizeof *worker->frames);
+    worker->sizes = rp_take_raw(arena, labels + 2 * groups + items + labels, sizeof(int32_t));
+    if (arena->failed)
+        return false;
+    worker->within = worker->sizes + labels;
+    worker->elsewhere = worker->within + groups;
+    worker->ranks = worker->elsewhere + groups;
+    worker->numbers = worker->ranks + items;
+    return true;
+}

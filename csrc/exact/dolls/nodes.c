@@ -1,0 +1,66 @@
+// What happens at a root, at a leaf, and where the host's own check is asked.
+#include "core/rules.h"
+#include "dolls.h"
+
+#include <string.h>
+
+enum { HOST_CHECK_TICKS = 3000 };
+
+int32_t rp_record_doll_root(const doll_plan *plan) {
+    const doll_model *model = plan->model;
+    // Shifts may take an inner doll below its floor, so its root claims no more than its children.
+    const int64_t inner = rp_doll_cost(plan, -model->shift_limit * plan->size) + plan->floor;
+    const int64_t lowest =
+        plan->configuration.strength > 0 || plan->configuration.priced ? inner : 0;
+    return rp_record(model->search->trace,
+                     (rp_node){.bound = rp_is_last_doll(plan) ? model->problem->floor : lowest,
+                               .incumbent = rp_doll_incumbent(plan, plan->limit),
+                               .parent = -1,
+                               .item = (int16_t)plan->size,
+                               .place = (int16_t)model->labels,
+                               .constraint = RP_ALLOWED,
+                               .decision = RP_ROOT});
+}
+
+// Writes the labelled items as a partial ranking, with the empty labels closed up.
+static void write_ranks(const doll_plan *plan, const doll_task *task, doll_worker *worker,
+                        int32_t at) {
+    for (int32_t label = 0, used = 0; label < plan->model->labels; label++)
+        worker->numbers[label] = at == 0 ? label + 1 : (used += worker->sizes[label] > 0);
+    for (int32_t j = 0; j < plan->size; j++)
+        worker->ranks[plan->sequence[j]] = j < at ? 0 : worker->numbers[task->labels[j]];
+}
+
+int32_t rp_doll_host_check(const doll_plan *plan, doll_task *task, doll_worker *worker,
+                           int32_t at) {
+    rp_search *search = plan->model->search;
+    write_ranks(plan, task, worker, at);
+    const int32_t broken = search->check(search->host, worker->ranks, at == 0);
+    task->ticks += HOST_CHECK_TICKS;
+    task->allowance = rp_spend(search, 0) ? 0 : task->allowance - HOST_CHECK_TICKS;
+    return broken;
+}
+
+void rp_doll_leaf(const doll_plan *plan, doll_task *task, doll_worker *worker, int64_t value,
+                  rp_node *node) {
+    rp_search *search = plan->model->search;
+    node->outcome = RP_NEW_INCUMBENT;
+    if (rp_is_last_doll(plan)) {
+        // Prices make the value fall short of the true cost.
+        write_ranks(plan, task, worker, 0);
+        node->bound = rp_cost(search->problem, worker->ranks);
+        task->ticks += (int64_t)plan->size * plan->size / 4;
+        value = rp_doll_limit(plan, node->bound);
+        if (rp_offers_directly(plan)) {
+            if (rp_offer(search, worker->ranks) != RP_IMPROVED)
+                node->outcome = RP_LEAF;
+            task->limit = rp_min(task->limit, rp_doll_limit(plan, rp_cutoff(search)));
+            return;
+        }
+        if (value >= task->limit)
+            return;
+    }
+    task->limit = value;
+    task->found = true;
+    memcpy(task->best, task->labels, (size_t)plan->size * sizeof *task->best);
+}

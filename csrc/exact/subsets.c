@@ -1,0 +1,243 @@
+// Dynamic programming over subsets, for few items and any bucket count.
+//
+// A state is the set of items still to place, behind all the others, and the buckets used so far.
+// Its next bucket is chosen item by item. Penalties of decided pairs never fall, so a choice is
+// dropped once they reach the budget, and each state remembers the least penalty that it is known
+// to need.
+#include "core/order.h"
+#include "core/rules.h"
+#include "exact.h"
+
+#include <stdlib.h>
+
+enum { MOST = RP_SUBSETS_MAX_ITEMS, HALF = MOST / 2, FIRST_ROOM = 1024 };
+enum { STEPS_BETWEEN_REPORTS = 4096, STEP_TICKS = 10 };
+
+typedef struct {
+    uint32_t key; // 0 in an empty slot
+    int64_t needed;
+} memo;
+
+// The penalty between an item and any set, as two table look-ups.
+typedef struct {
+    int64_t low[1 << HALF], high[1 << HALF];
+} set_sums;
+
+typedef struct {
+    rp_search *search;
+    int32_t items, half, least_size, most_size;
+    int32_t order[MOST], ranks[MOST];
+    set_sums *ahead, *tied, *behind; // by position: the item against a set
+    uint32_t not_ahead[MOST], not_tied[MOST], not_behind[MOST]; // relations that rules forbid
+    uint32_t *groups;                                           // by count rule: its members
+    uint32_t placed[MOST + 1]; // by number of buckets: the items in them
+    bool counts_buckets, stopped;
+    int64_t budget, steps;
+    memo *memos;
+    uint32_t room, used;
+} table;
+
+// One state while its next bucket is being chosen.
+typedef struct {
+    uint32_t left;
+    int32_t buckets, least_size, most_size;
+    int64_t paid;
+} state;
+
+RP_INLINE int64_t sum_over(const table *dp, const set_sums *sums, uint32_t set) {
+    return sums->low[set & ((1U << dp->half) - 1)] + sums->high[set >> dp->half];
+}
+
+static memo *find(const table *dp, uint32_t key) {
+    uint32_t at = (key * UINT32_C(2654435761)) >> __builtin_clz(dp->room - 1);
+    while (dp->memos[at].key && dp->memos[at].key != key)
+        at = (at + 1) & (dp->room - 1);
+    return &dp->memos[at];
+}
+
+static void resize(table *dp, uint32_t room) {
+    memo *old = dp->memos, *fresh = calloc(room, sizeof *fresh);
+    const uint32_t old_room = dp->room;
+    if (!fresh) {
+        dp->search->stop = RP_OUT_OF_MEMORY;
+        dp->stopped = true;
+        return;
+    }
+    dp->memos = fresh;
+    dp->room = room;
+    for (uint32_t at = 0; at < old_room; at++)
+        if (old[at].key)
+            *find(dp, old[at].key) = old[at];
+    free(old);
+}
+
+// Whether the buckets so far rule out every completion. Only rules whose answer follows from the
+// state and its next bucket are asked, so that it can be remembered. rp_offer checks the others.
+static bool breaks_count(const table *dp, int32_t buckets, uint32_t left) {
+    const rp_rules *rules = &dp->search->problem->rules;
+    for (int32_t index = 0; index < rules->count_count; index++) {
+        const rp_count_rule *rule = &rules->counts[index];
+        uint32_t inside = 0, may_join = 0;
+        if (rule->first == -1 && rule->last == -1) {
+            inside = left ? 0 : dp->placed[buckets] & ~dp->placed[buckets - 1];
+            may_join = left;
+        } else if ((rule->first == 1 || rule->first == rule->last) && buckets <= rule->last) {
+            inside = buckets < rule->first ? 0 : dp->placed[buckets] & ~dp->placed[rule->first - 1];
+            may_join = buckets < rule->last ? left : 0;
+        } else {
+            continue;
+        }
+        if (__builtin_popcount(inside & dp->groups[index]) > rule->most ||
+            __builtin_popcount((inside | may_join) & dp->groups[index]) < rule->least)
+            return true;
+    }
+    return false;
+}
+
+static int64_t finish(table *dp, uint32_t left, int32_t buckets, int64_t paid);
+
+// Decides the undecided items in turn. Returns a lower bound on the penalty within the state.
+static int64_t choose(table *dp, const state *now, uint32_t inside, uint32_t outside, int32_t size,
+                      int64_t penalty) {
+    const uint32_t undecided = now->left & ~(inside | outside);
+    if (now->paid + penalty >= dp->budget || dp->stopped)
+        return penalty;
+    if (size > now->most_size || size + __builtin_popcount(undecided) < now->least_size)
+        return RP_NO_COST;
+    if (!undecided) {
+        dp->placed[now->buckets + 1] = dp->placed[now->buckets] | inside;
+        dp->steps += dp->search->problem->rules.count_count;
+        if (breaks_count(dp, now->buckets + 1, outside))
+            return RP_NO_COST;
+        for (uint32_t rest = inside; rest; rest &= rest - 1)
+            dp->ranks[dp->order[__builtin_ctz(rest)]] = now->buckets + 1;
+        return rp_min(RP_NO_COST,
+                      penalty + finish(dp, outside, now->buckets + 1, now->paid + penalty));
+    }
+    if (++dp->steps >= STEPS_BETWEEN_REPORTS) {
+        dp->stopped = rp_spend(dp->search, dp->steps * STEP_TICKS);
+        dp->steps = 0;
+    }
+    const int32_t at = __builtin_ctz(undecided);
+    const uint32_t item = 1U << at;
+    int64_t least = RP_NO_COST;
+    if (!(inside & dp->not_tied[at]) && !(outside & dp->not_ahead[at]))
+        least = choose(dp, now, inside | item, outside, size + 1,
+                       penalty + sum_over(dp, &dp->tied[at], inside) +
+                           sum_over(dp, &dp->ahead[at], outside));
+    if (!(inside & dp->not_behind[at]))
+        least = rp_min(least, choose(dp, now, inside, outside | item, size,
+                                     penalty + sum_over(dp, &dp->behind[at], inside)));
+    return least;
+}
+
+// Offers every completion within the budget, and returns a lower bound on the penalty of any.
+static int64_t finish(table *dp, uint32_t left, int32_t buckets, int64_t paid) {
+    const rp_problem *problem = dp->search->problem;
+    if (!left) {
+        rp_offer(dp->search, dp->ranks);
+        dp->steps += dp->items;
+        dp->budget = rp_cutoff(dp->search) - problem->floor;
+        return 0;
+    }
+    const uint32_t key = left | (uint32_t)(dp->counts_buckets * buckets) << MOST;
+    const int64_t known = find(dp, key)->needed;
+    if (known == RP_NO_COST || paid + known >= dp->budget)
+        return known;
+    const int32_t count = __builtin_popcount(left);
+    const int64_t fewest_after = rp_max(0, problem->rules.min_buckets - buckets - 1);
+    const int64_t most_after = problem->rules.max_buckets - buckets - 1;
+    const state now = {left, buckets,
+                       (int32_t)rp_max(dp->least_size, count - most_after * dp->most_size),
+                       (int32_t)rp_min(dp->most_size, count - fewest_after * dp->least_size), paid};
+    dp->search->nodes++;
+    const int64_t needed = rp_max(known, choose(dp, &now, 0, 0, 0, 0));
+    if (2 * dp->used >= dp->room)
+        resize(dp, 2 * dp->room);
+    if (!dp->stopped) {
+        memo *slot = find(dp, key);
+        dp->used += !slot->key;
+        *slot = (memo){key, needed};
+    }
+    return needed;
+}
+
+static void fill(const table *dp, set_sums *sums, const int64_t *penalties) {
+    sums->low[0] = sums->high[0] = 0;
+    for (uint32_t set = 1; set < 1U << dp->half; set++) {
+        const int32_t lowest = __builtin_ctz(set);
+        sums->low[set] = sums->low[set & (set - 1)] + penalties[lowest];
+        sums->high[set] = sums->high[set & (set - 1)] + penalties[dp->half + lowest];
+    }
+}
+
+static void add_penalties(table *dp, int32_t at) {
+    const int64_t *lead = rp_row(dp->search->problem->lead, dp->items, dp->order[at]);
+    const int64_t *trail = rp_row(dp->search->problem->trail, dp->items, dp->order[at]);
+    int64_t ahead[MOST] = {0}, tied[MOST] = {0}, behind[MOST] = {0};
+    for (int32_t other = 0; other < dp->items; other++) {
+        const int32_t item = dp->order[other];
+        tied[other] = -rp_min(0, rp_min(lead[item], trail[item]));
+        ahead[other] = lead[item] + tied[other];
+        behind[other] = trail[item] + tied[other];
+    }
+    fill(dp, &dp->ahead[at], ahead);
+    fill(dp, &dp->tied[at], tied);
+    fill(dp, &dp->behind[at], behind);
+}
+
+static void add_rules(table *dp) {
+    const rp_rules *rules = &dp->search->problem->rules;
+    int32_t position[MOST];
+    for (int32_t at = 0; at < dp->items; at++)
+        position[dp->order[at]] = at;
+    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
+        const int32_t first = position[rule->item], second = position[rule->other];
+        const uint32_t ahead = !(rule->allowed & RP_AHEAD), tied = !(rule->allowed & RP_TIED),
+                       behind = !(rule->allowed & RP_BEHIND);
+        dp->not_ahead[first] |= ahead << second;
+        dp->not_tied[first] |= tied << second;
+        dp->not_behind[first] |= behind << second;
+        dp->not_ahead[second] |= behind << first;
+        dp->not_tied[second] |= tied << first;
+        dp->not_behind[second] |= ahead << first;
+    }
+    dp->least_size = 1;
+    dp->most_size = dp->items;
+    for (const rp_size_rule *rule = rules->sizes; rule < rules->sizes + rules->size_count; rule++) {
+        dp->least_size = (int32_t)rp_max(dp->least_size, rule->least);
+        dp->most_size = (int32_t)rp_min(dp->most_size, rule->most);
+    }
+    for (int32_t index = 0; index < rules->count_count; index++)
+        for (int32_t at = 0; at < dp->items; at++)
+            dp->groups[index] |=
+                (uint32_t)rp_rule_members(dp->search->problem, index)[dp->order[at]] << at;
+    dp->counts_buckets =
+        rules->min_buckets > 1 || rules->max_buckets < dp->items || rules->count_count > 0;
+}
+
+void rp_subsets(rp_search *search) {
+    const rp_problem *problem = search->problem;
+    if (problem->items > MOST || search->check)
+        return;
+    rp_arena arena = {0};
+    table dp = {.search = search, .items = problem->items, .half = (problem->items + 1) / 2};
+    dp.ahead = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.ahead);
+    dp.tied = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.tied);
+    dp.behind = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.behind);
+    dp.groups = rp_take(&arena, (size_t)problem->rules.count_count, sizeof *dp.groups);
+    arena.failed = arena.failed || !rp_borda_order(problem, dp.order);
+    resize(&dp, FIRST_ROOM);
+    if (!rp_out_of_memory(search, &arena) && !dp.stopped) {
+        for (int32_t at = 0; at < dp.items; at++)
+            add_penalties(&dp, at);
+        add_rules(&dp);
+        dp.budget = rp_cutoff(search) - problem->floor;
+        finish(&dp, (1U << dp.items) - 1, 0, 0);
+        rp_spend(search, 1000 + dp.steps * STEP_TICKS);
+        if (!dp.stopped)
+            rp_exhausted(search);
+    }
+    free(dp.memos);
+    rp_release(&arena);
+}
