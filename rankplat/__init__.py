@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rankplat import kernels
-from rankplat.errors import InputError, PluginError, RankplatError
+from rankplat.errors import Declined, InputError, PluginError, RankplatError
 from rankplat.host.access import constraint, register, render
 from rankplat.host.context import Context
 from rankplat.host.listing import plugins
@@ -17,6 +17,7 @@ from rankplat.host.specs import (
     SolverSpec,
     hookimpl,
 )
+from rankplat.host.turns import Ending, Listener
 from rankplat.kernels import Relation, Rules
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
@@ -70,7 +71,10 @@ __all__ = [
     "Constraint",
     "ConstraintSpec",
     "Context",
+    "Declined",
+    "Ending",
     "InputError",
+    "Listener",
     "Option",
     "Options",
     "PluginError",

@@ -1,9 +1,13 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
+
+# A shell starts a background job with Ctrl-C ignored, and some tests wait for one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from functools import cached_property
+import weakref
+from collections.abc import Callable, Generator, Iterable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rankplat.errors import InputError, PluginError
+from rankplat.errors import Declined, InputError, PluginError
 from rankplat.host.registry import registry
-from rankplat.kernels import NO_COST, Int32s, Search, Stop
+from rankplat.host.turns import Ending, Listener
+from rankplat.kernels import NO_COST, Int32s, Search
 from rankplat.kernels.search import now, whole_bound
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from rankplat.host.specs import Options, SolverSpec
     from rankplat.model.problem import Problem
     from rankplat.model.tree import Tree
+
+Steps = Generator[None, None, None]
 
 
 class Prover(NamedTuple):
@@ -46,6 +49,7 @@ class Context:
         work_limit: int | None = None,
         all_optima: bool = False,
         node_cap: int | None = None,
+        listeners: Iterable[Listener] = (),
     ) -> None:
         self.problem = problem
         self.seed = seed
@@ -63,6 +67,12 @@ class Context:
         #: Who last raised the bound or completed the list of optima.
         self.prover = self._running = _HOST
         self._credited = self.search.bound, False
+        self._paused: dict[tuple[Context, str], tuple[Options | None, Steps]] = {}
+        self._parent: Context | None = None
+        # Weak, so that a search holds no reference cycle and is freed at once.
+        self._root, self._listeners = weakref.ref(self), list(listeners)
+        self._told = self.search.best_cost, self.search.bound
+        self.search.on_poll = partial(_poll, self._root)
         self._node_cap = node_cap
         # Searches in C record too, so the recorder cannot wait until Python asks for it.
         self._recorder = None if node_cap is None else self.tree
@@ -122,7 +132,9 @@ class Context:
 
     def offer(self, ranks: ArrayLike) -> bool:
         """Keeps a ranking if it is feasible and the best so far. Returns whether it is feasible."""
-        return self.search.offer(ranks)
+        feasible = self.search.offer(ranks)
+        self._tell_gain()
+        return feasible
 
     def report(self, ranks: ArrayLike, cost: int | None = None) -> None:
         """Like `offer`, for a ranking that is claimed to be feasible, and to have this cost."""
@@ -142,6 +154,7 @@ class Context:
     def report_bound(self, bound: float) -> None:
         """Claims that no feasible ranking costs less. A float is allowed an LP solver's noise."""
         self.search.raise_bound(whole_bound(bound))
+        self._tell_gain()
 
     def report_exhausted(self) -> None:
         """Claims that every feasible ranking below the cutoff has been offered.
@@ -149,14 +162,45 @@ class Context:
         Once a limit is reached this is ignored, since the search may have been cut short.
         """
         self.search.exhausted()
+        self._tell_gain()
 
-    def run(self, solver: str, options: Options | None = None, work: int | None = None) -> None:
-        """Gives another solver a turn at this search, of at most `work` ticks."""
-        spec = registry.solver(solver)
-        if lack := spec.lacks(self.problem):
-            raise InputError(f"{solver} cannot {lack}")
-        with nullcontext() if work is None else self.search.turn(work):
-            self.start(spec, spec.settle(options))
+    def run(self, solver: str, options: Options | None = None, work: int | None = None) -> Ending:
+        """Gives another solver a turn of about `work` ticks, or the rest of this one's.
+
+        A generator that was paused with the same options resumes. Raises `Declined` if it declines.
+        """
+        spec, parent, search = registry.solver(solver), self._parent, self.search
+        given, steps = self._paused.pop((self, solver), (None, None))
+        if steps is None or given != options:
+            if lack := spec.lacks(self.problem):
+                raise Declined(f"{solver} cannot {lack}")
+            steps = self._steps(spec, spec.settle(options))
+        ticks, nodes, allowed = search.ticks, search.nodes, (parent or self).search.ticks_left
+        outer_turn = search.begin_turn(allowed if work is None else min(work, allowed))
+        try:
+            ending = self._take_turn(spec, steps)
+        finally:
+            search.end_turn(outer_turn)
+            if parent is not None and self._running is _HOST:
+                parent.search.absorb(search.stop, search.ticks - ticks, search.nodes - nodes)
+        if ending is Ending.PAUSED and steps.gi_frame is not None:  # type: ignore[attr-defined]
+            self._paused[self, solver] = options, steps
+        return ending
+
+    def child(
+        self, problem: Problem, *, seed: int | None = None, all_optima: bool = False
+    ) -> Context:
+        """A search for another problem, whose turns are taken out of this one's."""
+        child = Context(
+            problem,
+            seed=self.seed if seed is None else seed,
+            threads=self.threads,
+            deadline=self.search.deadline,
+            all_optima=all_optima,
+        )
+        child._parent, child._root, child._paused = self, self._root, self._paused
+        child.search.on_poll = self.search.on_poll
+        return child
 
     def solve(
         self,
@@ -166,44 +210,63 @@ class Context:
         work: int | None = None,
         all_optima: bool = False,
     ) -> Context:
-        """Runs a solver on another problem within this one's limits, and returns its context."""
-        outer = self.search
-        inner = Context(
-            problem,
-            seed=self.seed,
-            threads=outer.threads,
-            deadline=outer.deadline,
-            work_limit=outer.ticks_left if work is None else min(work, outer.ticks_left),
-            all_optima=all_optima,
-        )
-        inner.search.on_poll = outer.on_poll
-        try:
-            inner.run(solver, options)
-        finally:
-            outer.count_nodes(inner.search.nodes)
-        if inner.search.stop == Stop.INTERRUPT:
-            outer.stop = Stop.INTERRUPT
-        outer.spend(inner.search.ticks)
-        return inner
+        """A child, after one turn of this solver."""
+        child = self.child(problem, all_optima=all_optima)
+        child.run(solver, options, work)
+        return child
 
     def recorded_tree(self, solver: str) -> Tree | None:
         """For the host: ends the recording, if there is one."""
         return None if self._recorder is None else self._recorder.finish(solver)
 
-    def start(self, spec: SolverSpec, options: Options) -> None:
-        """Runs a solver whose options are settled, and takes the ranking that it returns."""
-        with self.speaking_for(spec):
-            if (ranks := spec.solve(self.problem, options, self)) is not None:
-                self.report(ranks)
+    def start(
+        self, spec: SolverSpec, options: Options, prepare: Callable[[Context], None] | None = None
+    ) -> None:
+        """For the host: the outermost turn, after which nothing resumes and nobody listens."""
+        try:
+            self._take_turn(spec, self._steps(spec, options, prepare))
+        finally:
+            self._paused.clear()
+            self._listeners.clear()
 
-    @contextmanager
-    def speaking_for(self, spec: SolverSpec) -> Iterator[None]:
-        """For the host: whatever is claimed inside the block is this solver's word."""
+    def _steps(
+        self, spec: SolverSpec, options: Options, prepare: Callable[[Context], None] | None = None
+    ) -> Steps:
+        if prepare is not None:
+            prepare(self)
+        ranks = spec.solve(self.problem, options, self)
+        if isinstance(ranks, Generator):
+            ranks = yield from ranks
+        # A solver may well end with `return context.run(...)`.
+        if ranks is not None and not isinstance(ranks, Ending):
+            self.report(ranks)
+
+    def _take_turn(self, spec: SolverSpec, steps: Steps) -> Ending:
+        self._tell("on_turn", spec.name)
         caller = self._hand_over(Prover(spec.name, registry.is_built_in(spec)))
         try:
-            yield
+            for _ in steps:
+                if self.finished or self.should_stop(0):
+                    break
+        except Declined:
+            self._tell("on_turn_end", spec.name, Ending.DECLINED)
+            raise
         finally:
             self._hand_over(caller)
+            self._tell_gain()
+        ending = Ending.PAUSED if not self.finished and self.should_stop(0) else Ending.DONE
+        self._tell("on_turn_end", spec.name, ending)
+        return ending
+
+    def _tell(self, event: str, *facts: object) -> None:
+        if (root := self._root()) is not None:
+            for listener in root._listeners:
+                getattr(listener, event)(root, *facts)
+
+    def _tell_gain(self) -> None:
+        if self._listeners and (state := (self.best_cost, self.bound)) != self._told:
+            self._told = state
+            self._tell("on_gain")
 
     def _hand_over(self, successor: Prover) -> Prover:
         search, before = self.search, self._running
@@ -213,6 +276,12 @@ class Context:
             self.prover = before
         self._credited, self._running = (search.bound, search.optima_complete), successor
         return before
+
+
+def _poll(root: weakref.ref[Context]) -> None:
+    if (context := root()) is not None:
+        context._tell_gain()
+        context._tell("on_poll")
 
 
 class _PythonChecks:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -76,10 +77,13 @@ class Option:
 
 @dataclass(frozen=True)
 class SolverSpec:
-    """`solve(problem, options, context)` reports rankings to the context, or returns one."""
+    """`solve(problem, options, context)` reports rankings to the context, or returns one.
+
+    A generator yields wherever it may be paused, and its next turn resumes there.
+    """
 
     name: str
-    solve: Callable[[Problem, Options, Context], ArrayLike | None]
+    solve: Callable[[Problem, Options, Context], ArrayLike | Generator[None, None, Any] | None]
     summary: str = ""
     options: tuple[Option, ...] = ()
     #: The kinds of constraint that it honours, out of ALL_CONSTRAINTS.
@@ -100,13 +104,17 @@ class SolverSpec:
 
     def settle(self, given: Options | None) -> dict[str, Any]:
         """The defaults, overridden by checked values."""
-        table = {option.name: option for option in self.options}
-        values = {name: option.default for name, option in table.items()}
+        values = self._defaults.copy()
         for name, value in (given or {}).items():
-            if name not in table:
-                raise InputError(f"{self.name} has no option {name!r}; {suggest(name, table)}")
-            values[name] = table[name].parse(value)
+            if name not in values:
+                raise InputError(f"{self.name} has no option {name!r}; {suggest(name, values)}")
+            if value is not values[name]:
+                values[name] = next(o for o in self.options if o.name == name).parse(value)
         return values
+
+    @cached_property
+    def _defaults(self) -> dict[str, Any]:
+        return {option.name: option.default for option in self.options}
 
     def lacks(self, problem: Problem, all_optima: bool = False, tracing: bool = False) -> str:
         """What it would have to do for this run and cannot, or ''."""

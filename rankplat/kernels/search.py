@@ -4,8 +4,7 @@ import enum
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cached_property, partial
 from numbers import Rational
 from types import TracebackType
@@ -153,15 +152,21 @@ class Search:
         self._state.next_clock_read = 0
         return bool(self._call(lib.rp_spend, ticks))
 
-    @contextmanager
-    def turn(self, ticks: int) -> Iterator[None]:
-        """Inside the block, solvers are told to return after this much more work."""
-        outer = self._state.pause_at
+    def begin_turn(self, ticks: int) -> int:
+        """Solvers are told to return after this much more work. Give `end_turn` what it returns."""
+        outer: int = self._state.pause_at
         self._state.pause_at = min(outer, self.ticks + ticks)
-        try:
-            yield
-        finally:
-            self._state.pause_at = outer
+        return outer
+
+    def end_turn(self, outer: int) -> None:
+        self._state.pause_at = outer
+
+    def absorb(self, stop: Stop, ticks: int, nodes: int) -> None:
+        """Takes on the work of another search, and its interrupt."""
+        self._state.ticks += ticks
+        self._state.nodes += nodes
+        if stop == Stop.INTERRUPT:
+            self.stop = stop
 
     def offer(self, ranks: ArrayLike) -> bool:
         """Keeps a ranking if it is the best so far. Returns whether it is feasible."""

@@ -124,6 +124,15 @@ class Problem:
         problem._constrain(())
         return problem
 
+    def restricted(self, members: Int32s) -> "Problem":
+        """These items alone, with no constraint. Its costs are `lead`, with every tie free."""
+        problem = Problem.__new__(Problem)
+        problem.items, problem.scale = tuple(self.items[i] for i in members.tolist()), self.scale
+        problem.costs = PairCosts(self.costs.lead[np.ix_(members, members)])
+        problem.tie = np.broadcast_to(np.int64(0), problem.costs.lead.shape)
+        problem._constrain(())
+        return problem
+
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)

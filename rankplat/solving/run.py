@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import math
-import weakref
 from collections.abc import Callable, Iterable
-from functools import partial
 from importlib import import_module
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -14,7 +12,8 @@ from rankplat.errors import InputError, PluginError
 from rankplat.host.context import Context
 from rankplat.host.registry import registry
 from rankplat.host.specs import Options, SolverSpec
-from rankplat.kernels import NO_COST, Search, Stop
+from rankplat.host.turns import Listener
+from rankplat.kernels import NO_COST, Stop
 from rankplat.kernels.search import now
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
@@ -58,6 +57,7 @@ def solve(
     trace: bool | int = False,
     progress: bool = True,
     prepare: Callable[[Context], None] | None = None,
+    listeners: Iterable[Listener] = (),
 ) -> Result:
     """The median ranking of a Profile, an array or a DataFrame, or the optimum of a Problem.
 
@@ -67,6 +67,7 @@ def solve(
     A limit or Ctrl-C gives the best ranking so far with a lower bound.
     `trace` records `result.tree`: True stores a million nodes, and a number stores that many.
     `prepare` gets the context before the solver does, to offer known rankings and bounds.
+    `listeners` are told of gains and turns.
     """
     node_cap = None if trace is False else _node_cap(trace)
     started = now()
@@ -77,6 +78,7 @@ def solve(
         work_limit = whole_number(work_limit, "the work limit", 1)
     seconds = _seconds_allowed(time_limit, spec, work_limit)
     reserve = _RESERVE_SHARE * min(seconds, 10) + _RESERVE_SECONDS_PER_PAIR * len(problem) ** 2
+    line = ProgressLine(progress)
     context = Context(
         problem,
         seed=whole_number(seed, "the seed", 0),
@@ -86,9 +88,12 @@ def solve(
         work_limit=work_limit,
         all_optima=all_optima,
         node_cap=node_cap,
+        listeners=[*listeners, _Progress(line, seconds)] if progress else listeners,
     )
     try:
-        return _run(context, spec, settled, seconds, progress, prepare)
+        with line:
+            _run(context, spec, settled, prepare)
+        return checked_result(context, spec)
     except PluginError as error:
         if (tree := context.recorded_tree(spec.name)) is None:
             raise
@@ -98,29 +103,16 @@ def solve(
 
 
 def _run(
-    context: Context,
-    spec: SolverSpec,
-    settled: Options,
-    seconds: float,
-    progress: bool,
-    prepare: Callable[[Context], None] | None,
-) -> Result:
-    problem, search = context.problem, context.search
-    if contradiction(problem.rules) is not None:
-        search.raise_bound(NO_COST)
-        search.exhausted()
-        return checked_result(context, spec)
-    with ProgressLine(progress) as line:
-        search.on_poll = partial(_show, line, problem, weakref.proxy(search), seconds)
-        try:
-            if prepare is not None:
-                with context.speaking_for(spec):
-                    prepare(context)
-            context.start(spec, settled)
-        except KeyboardInterrupt:
-            search.stop = Stop.INTERRUPT
-    search.on_poll = lambda: None  # the closing checks poll too, and the line is gone
-    return checked_result(context, spec)
+    context: Context, spec: SolverSpec, options: Options, prepare: Callable[[Context], None] | None
+) -> None:
+    try:
+        if contradiction(context.problem.rules) is None:
+            context.start(spec, options, prepare)
+        else:
+            context.report_bound(NO_COST)
+            context.report_exhausted()
+    except KeyboardInterrupt:
+        context.search.stop = Stop.INTERRUPT
 
 
 def capable_solver(
@@ -153,8 +145,12 @@ def _seconds_allowed(time_limit: object, spec: SolverSpec, work_limit: int | Non
     return float(time_limit)
 
 
-def _show(line: ProgressLine, problem: Problem, search: Search, seconds: float) -> None:
-    cost = search.best_cost
-    best = "no ranking yet" if cost is None else f"cost {problem.unscaled(cost):.12g}"
-    text = f"{best}, lower bound {problem.bound_of(search.bound):.12g}; Ctrl-C keeps the best"
-    line.update(text, search.seconds, None if math.isinf(seconds) else seconds)
+class _Progress(Listener):
+    def __init__(self, line: ProgressLine, seconds: float) -> None:
+        self._line, self._seconds = line, None if math.isinf(seconds) else seconds
+
+    def on_poll(self, context: Context) -> None:
+        problem, cost = context.problem, context.best_cost
+        best = "no ranking yet" if cost is None else f"cost {problem.unscaled(cost):.12g}"
+        text = f"{best}, lower bound {problem.bound_of(context.bound):.12g}; Ctrl-C keeps the best"
+        self._line.update(text, context.search.seconds, self._seconds)

@@ -47,7 +47,7 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
         optima, cut_short = _optima(context, ranking, lower_bound)
     # Rounding may have moved another optimum off the least integer cost.
     complete = search.optima_complete and not problem.rounding_error and status != "feasible"
-    complete = complete and not cut_short
+    complete = complete and context.all_optima and not cut_short
     prover = context.prover if status in ("optimal", "infeasible") else None
     unique = _is_unique(context, spec, optima, complete) if status == "optimal" else None
     # Last, since a refuted claim takes the recording with it.
@@ -159,9 +159,8 @@ def _is_unique(
         # Checks in Python can make this slow, and the proof is worth keeping without it.
         search.stop, neighbour = Stop.INTERRUPT, None
     if neighbour is not None and neighbour < search.bound:
-        raise PluginError(
-            f"{spec.name} claimed that cost {search.bound} is optimal, but one move gives {neighbour}"
-        )
+        claim = f"{spec.name} claimed that cost {search.bound} is optimal"
+        raise PluginError(f"{claim}, but one move gives {neighbour}")
     if neighbour is not None or len(optima or ()) > 1:
         return False
     return True if optima and complete else None

@@ -5,7 +5,7 @@ import pytest
 
 import rankplat as rp
 from rankplat.kernels.relaxation import MAX_RELAXED_ITEMS, Relaxation, components
-from rankplat_plugins.solvers.cuts import bounding, rounding, simplex, tree
+from rankplat_plugins.solvers.cuts import rounding, simplex
 from support import oracle
 from support.constraints import random_constraints
 from support.inputs import random_problem
@@ -37,8 +37,8 @@ def listed(result):
 @pytest.fixture
 def bare_tree(monkeypatch):
     """No heuristics and no enumeration, so that only bounds and branching can find the answer."""
-    probe = Relaxation.probe
-    monkeypatch.setattr(Relaxation, "probe", lambda lp, work: probe(lp, 1))
+    probe = Relaxation.fix_by_reduced_cost
+    monkeypatch.setattr(Relaxation, "fix_by_reduced_cost", lambda lp, work: probe(lp, 1))
     monkeypatch.setattr(rounding.Rounding, "start", lambda *_: None)
     monkeypatch.setattr(rounding.Rounding, "round", lambda *_: None)
 
@@ -117,11 +117,11 @@ def test_costs_beyond_a_double_stay_exact(lp):
     rng = np.random.default_rng(5)
     for _ in range(10):
         lead = rng.integers(-2, 3, (6, 6)) * 2**49 + rng.integers(-2, 3, (6, 6))
-        search = rp.kernels.Search(rp.kernels.PairCosts(lead), rules := rp.Rules(6))
-        for _ in tree.branch_and_cut(search, rules, 0, lp):
-            pass
-        best = oracle.costs_of(search.costs.lead, 0 * lead, oracle.bucket_orders(6)).min()
-        assert search.bound == search.best_cost == best
+        context = rp.Context(problem := rp.Problem(lead, 0 * lead))
+        assert problem.given is None
+        context.run("cuts", {"lp": lp, "split": False})
+        best = oracle.costs_of(problem.costs.lead, 0 * lead, oracle.bucket_orders(6)).min()
+        assert context.bound == context.best_cost == best
 
 
 @pytest.mark.parametrize("lp", METHODS)
@@ -187,11 +187,9 @@ def test_the_parts_start_from_the_incumbent():
 def test_highs_takes_over_where_ascent_is_stuck(bare_tree, monkeypatch):
     runs, run = [], simplex.Simplex.solve
     monkeypatch.setattr(simplex.Simplex, "solve", lambda lp: runs.append(lp) or run(lp))
-    monkeypatch.setattr(bounding, "_STUCK_ROUNDS", 0)
-    monkeypatch.setattr(bounding, "_STRIDE", 1e3)
-    monkeypatch.setattr(bounding, "_AGREEMENT", 0)
     problem = knotty_problem(np.random.default_rng(11), 6)
-    assert_optimal(problem, solve(problem))
+    stuck = {"stuck_rounds": 0, "stride": 1e3, "agreement": 0}
+    assert_optimal(problem, rp.solve(problem, solver="cuts", options=stuck))
     assert runs
 
 

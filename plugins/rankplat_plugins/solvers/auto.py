@@ -1,140 +1,152 @@
-"""The default solver: a good incumbent, then turns for the exact methods that suit the problem."""
+"""The default solver: a table of methods, which take growing turns at one search."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Generator, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 import rankplat as rp
-from rankplat.kernels import exact
+from rankplat.kernels.exact import SUBSETS_MAX_ITEMS, spare_memory
 
-# Takes a number of ticks, or None for no limit, and returns whether another turn could help.
-Method = Callable[[int | None], bool]
-
-_FEW_BUCKETS = 8
-_SOME_BUCKETS = 14
-_ITEMS_FOR_SUBSETS_ALONE = 16
-_FEW_ITEMS = 64
-_MANY_ITEMS = 500
-_FIRST_TURN = 10**7
-_LONG_TURN = 10**8
-_TURN_GROWTH = 4
-_TREE_TURN = 10**7
-_DOLLS_MEMORY = 350 * 10**6
-# A bucket limit that accounts for less of the penalty than this leaves the LP nearly tight.
-_LOOSE_LIMIT = 0.02
+_OPTIONS = (
+    rp.Option("first_turn", 10**7, "ticks; most small problems end within it", 1),
+    rp.Option("turn_ticks", 50, "for each pair, at the least, so that set-up fits in a turn", 0),
+    rp.Option("growth", 4, "of each round's turns; bb and subsets start again in each", 2),
+    rp.Option("subsets_items", 16, "up to here subsets needs no company", 0, SUBSETS_MAX_ITEMS),
+    rp.Option("few_items", 64, "up to here dolls usually ends before another could start", 0),
+    rp.Option("many_items", 500, "from here a good ranking takes finding", 0),
+    rp.Option("few_buckets", 8, "up to here dolls is the best method", 0),
+    rp.Option("some_buckets", 14, "up to here it still wins at times", 0),
+    rp.Option(
+        "loose_limit", 0.02, "share of the penalty; a bucket limit that adds less suits cuts", 0
+    ),
+    rp.Option("memory", 350, "megabytes for the tables of dolls", 1),
+)
 _MOST_IMPLIED_PAIRS = 10_000
 _SAMPLED_ITEMS = 8
-_LINEAR = frozenset({"buckets", "pairs", "sizes"})
 
 
-def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None:
-    items = len(problem)
-    if items <= _FEW_ITEMS and problem.max_buckets <= _FEW_BUCKETS:
-        # Nearly all of these end here, in less time than choosing would take.
-        _dolls(context, _FIRST_TURN)
-        if _is_over(context):
-            return
-    methods = _methods(problem, context)
-    turn = max(_FIRST_TURN, 50 * items**2)
-    while methods and not _is_over(context):
-        for method in list(methods):
-            if not _is_over(context) and not method(None if len(methods) == 1 else turn):
-                methods.remove(method)
-        turn *= _TURN_GROWTH
-    # Building a large problem can use up the limit, and ils still gives a ranking then.
-    if not context.finished and (context.best_cost is None or not context.should_stop(0)):
-        context.run("ils")
-    if problem.max_buckets > _FEW_BUCKETS and context.tree.recording:
-        # cuts and subsets leave no tree, so bb shows how far their answer prunes one.
-        context.run("bb", work=_TREE_TURN)
+class _Case:
+    """What the table's conditions ask about a problem."""
 
+    def __init__(self, context: rp.Context, options: rp.Options) -> None:
+        problem, kinds = context.problem, context.problem.constraint_kinds
+        self._context, self._options = context, options
+        self.few_items = len(problem) <= options["few_items"]
+        self.many_items = len(problem) > options["many_items"]
+        self.few_buckets = problem.max_buckets <= options["few_buckets"]
+        self.some_buckets = problem.max_buckets <= options["some_buckets"]
+        self.constrained = bool(kinds - {"buckets"})
+        self.linear = kinds <= {"buckets", "pairs", "sizes"}
+        self.tiny = len(problem) <= SUBSETS_MAX_ITEMS and "check" not in kinds
+        # subsets can test some counts only on complete rankings, so it needs company there.
+        self.suits_subsets = self.tiny and "counts" not in kinds
+        self.settled = self.suits_subsets and len(problem) <= options["subsets_items"]
 
-def _methods(problem: rp.Problem, context: rp.Context) -> list[Method]:
-    items, buckets, kinds = len(problem), problem.max_buckets, problem.constraint_kinds
-    few_buckets, linear, constrained = (
-        buckets <= _FEW_BUCKETS,
-        kinds <= _LINEAR,
-        kinds - {"buckets"},
-    )
-    small = items <= exact.SUBSETS_MAX_ITEMS and "check" not in kinds
-    bb, cuts, subsets = (partial(_named, context, name) for name in ("bb", "cuts", "subsets"))
-    # subsets can test some counts only on complete rankings, so it needs company there.
-    sure = small and "counts" not in kinds
-    if sure and items <= _ITEMS_FOR_SUBSETS_ALONE:
-        return [subsets]
-    methods: list[Method] = [subsets] if small else []
-    if few_buckets or (not sure and (small or buckets <= _SOME_BUCKETS)):
-        methods.append(partial(_dolls, context))
-    if constrained or items > _MANY_ITEMS:
-        # Under constraints a good ranking takes finding, and the exact methods depend on one.
-        methods.insert(0 if constrained else len(methods), partial(_ils, context))
-    if linear and (not few_buckets or _limit_is_loose(problem, context)):
-        methods.append(cuts)
-    elif constrained:
-        methods.append(_Relaxation(context, few_buckets))
-    if not linear and not few_buckets:
-        methods.append(bb)
-    return methods
-
-
-def _is_over(context: rp.Context) -> bool:
-    return context.finished or context.should_stop(0)
-
-
-def _dolls(context: rp.Context, work: int | None) -> bool:
-    memory = min(_DOLLS_MEMORY, exact.spare_memory(context.search))
-    with context.search.turn(context.search.ticks_left if work is None else work):
-        return exact.dolls(context.search, context.seed, memory)
-
-
-def _named(context: rp.Context, solver: str, work: int | None) -> bool:
-    """An exact solver that returns before its turn ends, without a proof, has given up."""
-    search = context.search
-    with search.turn(search.ticks_left if work is None else work):
-        context.run(solver)
-        return context.should_stop(0)
-
-
-def _ils(context: rp.Context, work: int | None) -> bool:
-    """Half a turn, and no more once nothing is left to improve."""
-    context.run("ils", work=None if work is None else work // 2)
-    return context.best_cost != context.bound
-
-
-def _limit_is_loose(problem: rp.Problem, context: rp.Context) -> bool:
-    """Whether a ranking with any number of buckets would be hardly any cheaper."""
-    lead = problem.costs.lead
-    sample = slice(None, None, len(problem) // _SAMPLED_ITEMS + 1)
-    # Only pairs that would rather tie keep the free optimum to a few buckets.
-    if len(problem) > _MANY_ITEMS or np.minimum(lead[sample], lead.T[sample]).max() <= 0:
-        return False
-    work = 50 * len(problem) ** 2
-    context.run("ils", work=work)
-    free = context.solve(problem.unconstrained(), "ils", work=work).best_cost
-    if context.best_cost is None or free is None:
-        return False
-    return context.best_cost - free <= _LOOSE_LIMIT * (context.best_cost - problem.costs.floor)
-
-
-class _Relaxation:
-    """Bounds the problem by its linear rules alone. Their optimum may well meet the others."""
-
-    def __init__(self, context: rp.Context, briefly: bool) -> None:
-        self._context, self._briefly = context, briefly
+    @property
+    def suits_dolls(self) -> bool:
+        return self.few_buckets or (not self.suits_subsets and (self.tiny or self.some_buckets))
 
     @cached_property
-    def _problem(self) -> rp.Problem:
-        problem = self._context.problem
-        return problem.unconstrained().constrained(_LinearPart(problem.rules))
+    def suits_cuts(self) -> bool:
+        return self.linear and (not self.few_buckets or self._limit_is_loose())
 
-    def __call__(self, work: int | None) -> bool:
-        inner = self._context.solve(self._problem, "cuts", work=work)
-        self._context.report_bound(inner.bound)
-        if inner.best is not None:
-            self._context.offer(inner.best)
-        had_enough = self._briefly and (work is None or work >= _LONG_TURN)
-        return not (had_enough or inner.finished) and inner.should_stop(0)
+    def _limit_is_loose(self) -> bool:
+        """Whether a ranking with any number of buckets would be hardly any cheaper."""
+        context, problem = self._context, self._context.problem
+        lead, sample = problem.costs.lead, slice(None, None, len(problem) // _SAMPLED_ITEMS + 1)
+        # Only pairs that would rather tie keep the free optimum to a few buckets.
+        if self.many_items or np.minimum(lead[sample], lead.T[sample]).max() <= 0:
+            return False
+        work = self._options["turn_ticks"] * len(problem) ** 2
+        free = context.solve(problem.unconstrained(), "ils", work=work).best_cost
+        if (cost := context.best_cost) is None or free is None:
+            return False
+        return bool(cost - free <= self._options["loose_limit"] * (cost - problem.costs.floor))
+
+
+class _Method(NamedTuple):
+    solver: str
+    #: Asked when its first turn comes, so an early proof spares the later questions.
+    suits: Callable[[_Case], bool]
+    #: Of a turn.
+    share: float = 1
+    #: How many turns it gets, if there is an end to them.
+    turns: int | None = None
+    #: Whether it only bounds the problem, by the rules that `cuts` can state.
+    relaxed: bool = False
+
+
+_METHODS = (
+    _Method("dolls", lambda case: case.few_items and case.few_buckets, turns=1),
+    _Method("ils", lambda case: case.constrained and not case.settled, share=0.5),
+    _Method("subsets", lambda case: case.tiny),
+    _Method("dolls", lambda case: case.suits_dolls and not case.settled),
+    _Method("ils", lambda case: case.many_items and not case.constrained, share=0.5),
+    _Method("cuts", lambda case: not case.settled and case.suits_cuts),
+    _Method(
+        "cuts",
+        lambda case: (
+            case.constrained and case.few_buckets and not (case.settled or case.suits_cuts)
+        ),
+        turns=3,
+        relaxed=True,
+    ),
+    _Method("cuts", lambda case: not (case.linear or case.few_buckets), relaxed=True),
+    _Method("bb", lambda case: not (case.linear or case.few_buckets)),
+)
+
+
+def solve(
+    problem: rp.Problem, options: rp.Options, context: rp.Context
+) -> Generator[None, None, None]:
+    for _ in _take_turns(context, options):
+        # Building a large problem can use up the limit, and ils still gives a ranking then.
+        if context.best_cost is None and not context.finished and context.should_stop(0):
+            context.run("ils")
+        if context.finished:
+            break
+        yield
+    else:
+        context.run("ils")
+    if problem.max_buckets > options["few_buckets"] and context.tree.recording:
+        # cuts and subsets leave no tree, so bb shows how far their answer prunes one.
+        context.run("bb", work=options["first_turn"])
+
+
+def _take_turns(context: rp.Context, options: rp.Options) -> Iterator[None]:
+    """Yields after each turn, until no exact method is left."""
+    case, methods = _Case(context, options), list(_METHODS)
+    turn = max(options["first_turn"], options["turn_ticks"] * len(context.problem) ** 2)
+    megabytes = max(1, min(options["memory"], spare_memory(context.search) // 10**6))
+    settings = {"dolls": {"memory": megabytes}}
+    relaxation, rounds = None, 0
+    while any(method.solver != "ils" for method in methods):
+        rounds += 1
+        for method in list(methods):
+            if rounds == 1 and not method.suits(case):
+                methods.remove(method)
+                continue
+            if method.relaxed and relaxation is None:
+                linear = _LinearPart(context.problem.rules)
+                relaxation = context.child(context.problem.unconstrained().constrained(linear))
+            work = None if len(methods) == 1 and not method.turns else int(method.share * turn)
+            stage = relaxation if method.relaxed and relaxation else context
+            try:
+                ending = stage.run(method.solver, settings.get(method.solver), work)
+            except rp.Declined:
+                ending = rp.Ending.DECLINED
+            if stage is not context:
+                context.report_bound(stage.bound)
+                if stage.best is not None:  # the relaxation's optimum may well meet every rule
+                    context.offer(stage.best)
+            if rounds == method.turns or (
+                ending is not rp.Ending.PAUSED and method.solver != "ils"
+            ):
+                methods.remove(method)
+            yield
+        turn *= options["growth"]
 
 
 class _LinearPart(rp.Constraint):
@@ -172,6 +184,7 @@ def rankplat_solvers() -> list[rp.SolverSpec]:
             "auto",
             solve,
             "a good incumbent, then the exact methods that suit the problem",
+            options=_OPTIONS,
             constraints=rp.ALL_CONSTRAINTS,
             exact=True,
             all_optima=True,

@@ -9,7 +9,7 @@ _USUAL_MB = 4000
 def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None:
     megabytes = options["memory"] or min(_USUAL_MB, exact.spare_memory(context.search) // 10**6)
     if not exact.dolls(context.search, context.seed, megabytes * 10**6):
-        raise rp.InputError(
+        raise rp.Declined(
             f"dolls needs more than {megabytes:,} MB for {len(problem):,} items in up to "
             f"{problem.max_buckets:,} buckets; raise its option memory, or use auto"
         )

@@ -6,7 +6,7 @@ from rankplat.kernels import exact
 
 def solve(problem: rp.Problem, options: rp.Options, context: rp.Context) -> None:
     if len(problem) > exact.SUBSETS_MAX_ITEMS:
-        raise rp.InputError(
+        raise rp.Declined(
             f"subsets takes up to {exact.SUBSETS_MAX_ITEMS} items, not {len(problem)}; use auto"
         )
     if context.best_cost is None:

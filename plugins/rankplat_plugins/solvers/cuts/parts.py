@@ -1,143 +1,127 @@
 """Splits a problem into strong components, and puts their rankings and bounds together again."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from rankplat.kernels import Int32s, Int64s, PairCosts, Rules, Search
+import rankplat as rp
+from rankplat.kernels import Int32s, Int64s
 from rankplat.kernels.relaxation import MAX_RELAXED_ITEMS, components, pack_triangles
 from rankplat_plugins.solvers.cuts.rounding import Rounding, dense_ranks
 from rankplat_plugins.solvers.cuts.tree import branch_and_cut
 
-# Small components share a part, since each part has a fixed price in Python.
-_SHARED_PART_ITEMS = 48
+# Between these slices of work, the parts and the whole exchange rankings and bounds.
+_SLICE = 10**7
 
 
-def solve_in_parts(search: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
-    """Works on the search, and yields wherever it may be paused."""
+def solve_in_parts(context: rp.Context, options: rp.Options) -> Generator[None, None, None]:
+    rules = context.problem.rules
     if rules.min_buckets > rules.max_buckets:
-        search.exhausted()
+        context.report_exhausted()
         return
     strict = rules.min_buckets == rules.items
-    if search.wants_all_optima:
-        yield from _prove_first(search, rules, seed, method)
-    elif not rules.kinds or (strict and rules.kinds == {"buckets"}):
+    if context.all_optima:
+        yield from _prove_first(context, options)
+    elif options["split"] and rules.kinds <= ({"buckets"} if strict else set()):
         # Any other rule links the components.
-        labels = components(search.costs, strict)
+        labels = components(context.problem.costs, strict)
         if np.bincount(labels).max() <= min(MAX_RELAXED_ITEMS, rules.items - 1):
-            yield from _Split(search, labels, strict).solve(seed, method)
+            yield from _Split(context, labels, options).solve()
             return
     if rules.items <= MAX_RELAXED_ITEMS:
-        yield from branch_and_cut(search, rules, seed, method)
-    elif not search.wants_all_optima:
-        Rounding(search, rules, seed).start()
-        pack_triangles(search)
-        while search.spend():  # it cannot be resumed, so another turn starts it again
+        yield from branch_and_cut(context, options)
+    elif not context.all_optima:
+        Rounding(context, options).start()
+        pack_triangles(context.search)
+        while context.should_stop(0):  # it cannot be resumed, so another turn starts it again
             yield
-            pack_triangles(search)
+            pack_triangles(context.search)
 
 
-def _step(inner: Search, steps: Iterator[None], whole: Search) -> bool:
-    """Takes one step on the whole search's account. Returns whether any are left."""
-    ticks, nodes = inner.ticks, inner.nodes
-    with inner.turn(whole.ticks_left):
-        paused = next(steps, False) is None
-    whole.count_nodes(inner.nodes - nodes)
-    whole.spend(inner.ticks - ticks)
-    return paused and inner.bound != inner.best_cost
-
-
-def _prove_first(whole: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
+def _prove_first(whole: rp.Context, options: rp.Options) -> Iterator[None]:
     """One optimum is far quicker to prove, and then no ties of a worse ranking get listed."""
-    single = Search(whole.costs, rules, deadline=whole.deadline)
-    steps, running = solve_in_parts(single, rules, seed, method), True
-    while running:
+    single, ending = whole.child(whole.problem), rp.Ending.PAUSED
+    while ending is rp.Ending.PAUSED:
         _hand_over(whole, single)
-        running = _step(single, steps, whole)
-        _hand_over(single, whole)
+        try:
+            ending = single.run("cuts", options, _SLICE)
+        finally:
+            _hand_over(single, whole)
         yield
 
 
-def _hand_over(giver: Search, taker: Search) -> None:
+def _hand_over(giver: rp.Context, taker: rp.Context) -> None:
     if giver.best_cost != taker.best_cost and (best := giver.best) is not None:
         taker.offer(best)
-    taker.raise_bound(giver.bound)
+    taker.report_bound(giver.bound)
 
 
-def _grouped(labels: Int32s) -> list[Int32s]:
+def _grouped(labels: Int32s, shared_items: int) -> list[Int32s]:
     """The items of each part. An item that is a component by itself needs none."""
     sizes = np.bincount(labels)
-    groups: list[list[int]] = []
-    room = 0
+    part_of = np.full(len(sizes), -1)
+    parts = room = 0
     for label in sorted(np.flatnonzero(sizes > 1).tolist(), key=lambda label: sizes[label]):
         if sizes[label] > room:
-            groups.append([])
-            room = _SHARED_PART_ITEMS
-        groups[-1].append(label)
+            parts, room = parts + 1, shared_items
+        part_of[label] = parts - 1
         room -= sizes[label]
-    part_of = np.full(len(sizes), -1)
-    for part, group in enumerate(groups):
-        part_of[group] = part
-    return [np.flatnonzero(part_of[labels] == part).astype(np.int32) for part in range(len(groups))]
-
-
-class _Part:
-    """Some whole components, as a search of their own."""
-
-    def __init__(self, whole: Search, members: Int32s, strict: bool) -> None:
-        self.members = members
-        self.rules = Rules(len(members))
-        self.rules.bucket_count(len(members) if strict else 1)
-        costs = PairCosts(whole.costs.lead[np.ix_(members, members)])
-        self.search = Search(costs, self.rules, deadline=whole.deadline)
+    return [np.flatnonzero(part_of[labels] == part).astype(np.int32) for part in range(parts)]
 
 
 class _Split:
     """A ranking sorted by component costs a constant plus what it costs within the parts."""
 
-    def __init__(self, whole: Search, labels: Int32s, strict: bool) -> None:
-        self._whole, self._labels = whole, labels
-        self._parts = [_Part(whole, members, strict) for members in _grouped(labels)]
+    def __init__(self, whole: rp.Context, labels: Int32s, options: rp.Options) -> None:
+        self._whole, self._labels, self._options = whole, labels, {**options, "split": False}
+        problem = whole.problem
+        self._parts: dict[rp.Context, Int32s] = {}
+        for members in _grouped(labels, options["part_items"]):
+            part = problem.restricted(members)
+            if problem.rules.kinds:
+                part = part.constrained(rp.constraint("buckets", len(members)))
+            self._parts[whole.child(part)] = members
         self._known_cost: int | None = None
-        self._share(np.argsort(whole.costs.borda_order()))
-        ranks = self._assembled()
-        self._between = whole.costs.cost(ranks) - sum(
-            part.search.costs.cost(dense_ranks(ranks[part.members])) for part in self._parts
-        )
+        self._share(np.argsort(problem.costs.borda_order()))
+        self._between = problem.costs.cost(self._assembled()) - self._within()
         self._exchange()
 
-    def solve(self, seed: int, method: str) -> Iterator[None]:
-        """The parts take steps in turn, so that a hard one starves no other."""
-        whole = self._whole
-        running = {p.search: branch_and_cut(p.search, p.rules, seed, method) for p in self._parts}
+    def solve(self) -> Iterator[None]:
+        """The parts take turns, so that a hard one starves no other."""
+        running = list(self._parts)
         while running:
-            for search, steps in list(running.items()):
-                if not _step(search, steps, whole):
-                    del running[search]
-                if whole.spend():
-                    self._exchange()
-                    yield
-            self._exchange()
+            try:
+                running = [part for part in running if self._is_paused_after_turn(part)]
+            finally:  # Ctrl-C keeps what the parts have proved
+                self._exchange()
+            running = running[1:] + running[:1]
             yield
 
+    def _is_paused_after_turn(self, part: rp.Context) -> bool:
+        if self._whole.should_stop(0):
+            return True
+        return part.run("cuts", self._options, _SLICE) is rp.Ending.PAUSED
+
     def _share(self, ranks: Int32s | Int64s) -> None:
-        for part in self._parts:
-            part.search.offer(dense_ranks(ranks[part.members]))
+        for part, members in self._parts.items():
+            part.offer(dense_ranks(ranks[members]))
+
+    def _within(self) -> int:
+        return sum(part.best_cost or 0 for part in self._parts)
 
     def _assembled(self) -> Int32s:
         keys = self._labels.astype(np.int64) * (len(self._labels) + 1)
-        for part in self._parts:
-            best = part.search.best
-            assert best is not None
-            keys[part.members] += best
+        for part, members in self._parts.items():
+            assert part.best is not None
+            keys[members] += part.best
         return dense_ranks(keys)
 
     def _exchange(self) -> None:
         """Takes up what other solvers found, then reports the parts' rankings and bounds."""
-        whole, searches = self._whole, [part.search for part in self._parts]
+        whole = self._whole
         if whole.best_cost != self._known_cost and (best := whole.best) is not None:
             self._share(best)
-        if self._between + sum(search.best_cost or 0 for search in searches) < whole.cutoff:
+        if self._between + self._within() < whole.cutoff:
             whole.offer(self._assembled())
         self._known_cost = whole.best_cost
-        whole.raise_bound(self._between + sum(search.bound for search in searches))
+        whole.report_bound(self._between + sum(part.bound for part in self._parts))

@@ -6,28 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+import rankplat as rp
 from rankplat.kernels import Rules, Search
 from rankplat.kernels.relaxation import FREE, Relaxation, Snapshot, pack_triangles
-from rankplat_plugins.solvers.cuts.bounding import MARGIN, Bounder
+from rankplat_plugins.solvers.cuts.bounding import Bounder
 from rankplat_plugins.solvers.cuts.rounding import Rounding
 from rankplat_plugins.solvers.cuts.rows import counts_buckets
 
-# Cutting goes on while a round closes this share of the gap.
-_ROOT_GAIN = 0.01
-_NODE_GAIN = 0.1
-# Below the root, only nodes that still have this share of its gap are cut.
-_HIGH_IN_TREE = 0.75
-# The point is worth rounding once its cost is within this share of the gap from the bound.
-_NEAR = 0.3
 _TINY = 1e-6
 _TICKS_PER_NODE = 150_000
-_ENUMERATED_COLUMNS = 5000
-_PROBE_SHARE = 0.05
-_PROBE_TICKS_PER_PAIR = 50
-_OPEN_BYTES = 2**26
 _BYTES_PER_NODE = 2**16  # beside its snapshot; this also keeps the list short enough to scan
-# From this size the first rounds take long enough for a greedy bound to be worth having.
-_PACKED_ITEMS = 400
 
 
 class Node(NamedTuple):
@@ -41,14 +29,14 @@ class Node(NamedTuple):
     value: bool
 
 
-def branch_and_cut(search: Search, rules: Rules, seed: int, method: str) -> Iterator[None]:
+def branch_and_cut(context: rp.Context, options: rp.Options) -> Iterator[None]:
     """Works on the search until it is exhausted, and yields wherever it may be paused."""
-    rounding = Rounding(search, rules, seed)
+    rounding = Rounding(context, options)
     rounding.start()
-    if rules.items >= _PACKED_ITEMS:
-        pack_triangles(search)
+    if len(context.problem) >= options["packing_items"]:
+        pack_triangles(context.search)
     yield
-    yield from _Tree(search, rules, rounding, method).explore()
+    yield from _Tree(context, rounding, options).explore()
 
 
 def _can_be_strict(search: Search, rules: Rules) -> bool:
@@ -69,11 +57,12 @@ def _branching_column(lp: Relaxation) -> int | None:
 
 
 class _Tree:
-    def __init__(self, search: Search, rules: Rules, rounding: Rounding, method: str) -> None:
-        self._search, self._rounding = search, rounding
+    def __init__(self, context: rp.Context, rounding: Rounding, options: rp.Options) -> None:
+        search, rules = context.search, context.problem.rules
+        self._search, self._rounding, self._options = search, rounding, options
         self._lp = Relaxation(search, _can_be_strict(search, rules))
         leader_order = rounding.strict_order() if counts_buckets(rules) else None
-        self._bounder = Bounder(search, self._lp, rules, leader_order, method)
+        self._bounder = Bounder(context, self._lp, leader_order, options)
         self._open: list[Node] = []
         self._bound, self._estimate = search.bound, -math.inf
 
@@ -97,7 +86,7 @@ class _Tree:
             self._bounder.root_estimate = self._estimate
         lp, column = self._lp, _branching_column(self._lp)
         self._search.spend(_TICKS_PER_NODE + 15 * (lp.terms + lp.items**2))
-        if column is not None:  # or else a pause came before the probe could offer this leaf
+        if column is not None:  # or else a pause came before enumeration could offer this leaf
             nearer = bool(lp.point[column] > 0.5)
             self._open.append(Node(self._bound, self._estimate, Snapshot(lp), column, not nearer))
             lp.fix(column, nearer)
@@ -107,7 +96,8 @@ class _Tree:
         if not self._open:
             return False
         index = min(range(len(self._open)), key=lambda index: self._open[index].estimate)
-        if sum(node.parent.nbytes + _BYTES_PER_NODE for node in self._open) > _OPEN_BYTES:
+        held = sum(node.parent.nbytes + _BYTES_PER_NODE for node in self._open)
+        if held > self._options["open_memory"] * 10**6:
             index = -1  # depth first, which keeps the list from growing
         self._bound, self._estimate, parent, column, value = self._open.pop(index)
         parent.restore()
@@ -129,22 +119,23 @@ class _Tree:
             if not self._worth_cutting(self._estimate - before):
                 return False
             before = self._estimate
-            lp.separate_odd_cycles(MARGIN)
+            lp.separate_odd_cycles(self._options["margin"])
 
     def _enumeration_work(self, relaxing_work: int) -> int:
         """Below the root, enumeration only closes nodes with few free columns."""
-        lp, search = self._lp, self._search
+        lp, search, options = self._lp, self._search, self._options
         searching = self._bounder.root_estimate is not None and search.bound != search.best_cost
-        if searching and np.count_nonzero(lp.fixed == FREE) > _ENUMERATED_COLUMNS:
+        if searching and np.count_nonzero(lp.fixed == FREE) > options["enumerated_columns"]:
             return 0
-        return int(_PROBE_SHARE * relaxing_work) + _PROBE_TICKS_PER_PAIR * lp.items**2
+        least: int = options["enumeration_ticks"] * lp.items**2
+        return least + int(options["enumeration_share"] * relaxing_work)
 
     def _worth_cutting(self, last_gain: float) -> bool:
         """Cuts pay where a large subtree inherits them."""
         gap, root = self._bounder.gap(self._estimate), self._bounder.root_estimate
-        if root is None:
-            return last_gain >= _ROOT_GAIN * gap
-        return gap >= _HIGH_IN_TREE * self._bounder.gap(root) and last_gain >= _NODE_GAIN * gap
+        if root is not None and gap < self._options["cut_gap"] * self._bounder.gap(root):
+            return False
+        return bool(last_gain >= self._options["root_gain" if root is None else "node_gain"] * gap)
 
     def _relax(self) -> Generator[None, None, bool]:
         """Returns whether the relaxation's bound closes the node."""
@@ -154,7 +145,8 @@ class _Tree:
             self._bound = max(self._bound, bound.cost)
             self._estimate = max(self._estimate, bound.estimate)
             distance = abs(bound.point_cost - bound.estimate)
-            if self._bound < search.cutoff and distance < _NEAR * self._bounder.gap(self._estimate):
+            near = self._options["rounding_gap"] * self._bounder.gap(self._estimate)
+            if self._bound < search.cutoff and distance < near:
                 self._rounding.round(self._lp)
             if self._bound >= search.cutoff:
                 return True
