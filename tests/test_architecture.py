@@ -1,6 +1,7 @@
-"""Imports point only down the floors, and built-in plugins use only what outsiders can."""
+"""Imports point only down the floors and form no cycle. Built-in plugins use only public names."""
 
 import ast
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -28,9 +29,17 @@ def modules(folder, package):
         yield ".".join(path.relative_to(folder).with_suffix("").parts), path.read_text()
 
 
-def imported(module, source):
+def outside_type_checking(node):
+    """As ast.walk, without what only a type checker reads."""
+    yield node
+    type_only = isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")
+    for child in node.orelse if type_only else ast.iter_child_nodes(node):
+        yield from outside_type_checking(child)
+
+
+def imported(module, source, walk=ast.walk):
     """Every dotted name that the module imports, or reaches through `import rankplat`."""
-    nodes, aliases = list(ast.walk(ast.parse(source))), set()
+    nodes, aliases = list(walk(ast.parse(source))), set()
     for node in nodes:
         if isinstance(node, ast.Import):
             aliases |= {each.asname or each.name for each in node.names if each.name == "rankplat"}
@@ -76,6 +85,30 @@ def private_uses(module, source):
                 yield ast.unparse(node)
 
 
+def home_of(name, known):
+    """The module that a dotted name comes from, if it is among the known ones."""
+    while name:
+        for module in (name, f"{name}.__init__"):
+            if module in known:
+                return module
+        name = name.rpartition(".")[0]
+    return None
+
+
+def import_cycle(sources):
+    """Modules that import one another in a ring, or [] if there are none."""
+    graph = {}
+    for module, source in sources.items():
+        names = imported(module, source, outside_type_checking)
+        graph[module] = {home_of(name, sources) for name in names if not name.endswith("__")}
+        graph[module] -= {module, None}
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1][::-1]
+    return []
+
+
 def faults(find, folder, package):
     return [f"{name}: {use}" for name, text in modules(folder, package) for use in find(name, text)]
 
@@ -86,6 +119,30 @@ def test_imports_point_only_down():
 
 def test_built_in_plugins_use_only_public_names():
     assert faults(private_uses, ROOT / "plugins", "rankplat_plugins") == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "package"), [(ROOT, "rankplat"), (ROOT / "plugins", "rankplat_plugins")]
+)
+def test_imports_form_no_cycle(folder, package):
+    compiled = {"rankplat.kernels._native": ""}
+    assert import_cycle(dict(modules(folder, package)) | compiled) == []
+
+
+@pytest.mark.parametrize(
+    ("last", "cycle"),
+    [
+        ("from p.a import x", {"p.a", "p.b", "p.c"}),
+        ("import p.b", {"p.b", "p.c"}),
+        ("def f():\n from . import b", {"p.b", "p.c"}),
+        ("from p import x", {"p.__init__", "p.a", "p.b", "p.c"}),
+        ("if TYPE_CHECKING:\n pass\nelse:\n import p.b", {"p.b", "p.c"}),
+        ("if TYPE_CHECKING:\n from p.a import x", set()),
+    ],
+)
+def test_a_cycle_is_seen_unless_it_is_only_of_types(last, cycle):
+    sources = {"p.__init__": "from .a import x", "p.a": "from . import b", "p.b": "import p.c"}
+    assert set(import_cycle({**sources, "p.c": last})) == cycle
 
 
 @pytest.mark.parametrize(

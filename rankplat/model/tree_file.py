@@ -1,19 +1,21 @@
 """Writes a trace file: an uncompressed NumPy archive of plain arrays and a JSON header."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rankplat.files import PathLike, whole_file
 from rankplat.kernels import Rules
-from rankplat.model.tree import Tree
+
+if TYPE_CHECKING:
+    from rankplat.model.tree import Tree
 
 FORMAT = "rankplat trace"
 VERSION = 1
 
 
-def write_tree(tree: Tree, path: PathLike, overwrite: bool) -> None:
+def write_tree(tree: "Tree", path: PathLike, overwrite: bool) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
