@@ -48,7 +48,7 @@ def read(
     """
     name = source.name_of(path)
     layout = Layout(
-        cells=cells or ("scores" if name == source.EXAMPLE + "ratings" else None),
+        cells=cells,
         judges=judges,
         long=long,
         columns=columns,

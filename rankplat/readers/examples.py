@@ -51,10 +51,11 @@ def _supervisor(_: Random) -> Rows:
 
 
 def _ratings(random: Random) -> Rows:
-    rows: list[list[object]] = [["diner", *_DISHES]]
+    """A long table, since there a column's title can say that the largest is best."""
+    rows: list[list[object]] = [["diner", "dish", "score"]]
     for diner in range(1, 21):
-        stars = [_on_scale(mean + _noise(random, 0.5), 5) for mean in _DISHES.values()]
-        rows.append([f"diner {diner:02}", *(n if random.random() < 0.85 else "" for n in stars)])
+        stars = {dish: _on_scale(mean + _noise(random, 0.5), 5) for dish, mean in _DISHES.items()}
+        rows += [[f"diner {diner:02}", *given] for given in stars.items() if random.random() < 0.85]
     return rows
 
 
