@@ -4,6 +4,7 @@ Python blocks share a namespace and shell blocks run in bash. A block that names
 info string or on its first line, is written to it. Blocks marked `norun` are skipped.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -30,6 +31,20 @@ def run(page):
             exec(compile(text, page, "exec"), namespace)
         else:
             subprocess.run(["bash", "-euo", "pipefail", "-c", text], check=True)
+
+
+def check(page, folder):
+    """Runs the page in a new process, with this Python's commands first on the PATH."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        [sys.executable, __file__, page],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
 
 
 if __name__ == "__main__":
