@@ -2,63 +2,67 @@
 
 #include <string.h>
 
-static int32_t broken_pair(const rp_rules *rules, const int32_t *ranks) {
-    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++)
-        if (ranks[rule->item] && ranks[rule->other] &&
-            !(rule->allowed & rp_relation_of(ranks[rule->item], ranks[rule->other])))
-            return rule->source;
-    return RP_ALLOWED;
+int32_t rp_bucket_barred_by(const rp_compiled *compiled, int32_t item, int32_t bucket) {
+    for (int32_t at = compiled->entry_starts[item]; at < compiled->entry_starts[item + 1]; at++) {
+        const rp_linear_row *row = &compiled->rows[compiled->entries[at].row];
+        if (row->forces == RP_FORCES_OUT && rp_in_span(row, bucket))
+            return row->source;
+    }
+    return rp_range_barred_by(&compiled->domains[item], bucket);
 }
 
-static int32_t broken_size(const rp_rules *rules, const int32_t *sizes, int32_t buckets) {
-    for (const rp_size_rule *rule = rules->sizes; rule < rules->sizes + rules->size_count; rule++) {
-        int64_t missing = rp_max(0, rules->min_buckets - buckets) * rule->least;
-        for (int32_t bucket = 1; bucket <= buckets; bucket++) {
-            if (sizes[bucket] > rule->most)
-                return rule->source;
-            missing += rp_max(0, rule->least - sizes[bucket]);
-        }
-        if (missing > sizes[0])
-            return rule->source;
+static int32_t broken_pair(const rp_compiled *open, const int32_t *ranks) {
+    for (int32_t index = 0; index < open->pair_count; index++) {
+        const rp_pair *pair = &open->pairs[index];
+        const int32_t rank = ranks[pair->item], other_rank = ranks[pair->other];
+        if (rank && other_rank && !(pair->allowed & rp_relation_of(rank, other_rank)))
+            return rp_pair_barred_by(pair, rank, other_rank);
     }
     return RP_ALLOWED;
 }
 
-// ends[k] is the number of items in buckets 1..k, and the unplaced ones.
-static int32_t items_in(const int32_t *ends, int32_t buckets, int32_t first, int32_t last) {
-    first = (int32_t)rp_max(first, 1);
-    last = (int32_t)rp_min(last, buckets);
-    return first > last ? 0 : ends[last] - ends[first - 1];
+static int32_t broken_size(const rp_problem *problem, const int32_t *sizes, int32_t buckets) {
+    const rp_range *size = &problem->compiled.size;
+    if (size->least_source == RP_ALLOWED && size->most_source == RP_ALLOWED)
+        return RP_ALLOWED;
+    int64_t missing = rp_max(0, problem->rules.min_buckets - buckets) * size->least;
+    for (int32_t bucket = 1; bucket <= buckets; bucket++) {
+        if (sizes[bucket] > size->most)
+            return size->most_source;
+        missing += rp_max(0, size->least - sizes[bucket]);
+    }
+    return missing > sizes[0] ? size->least_source : RP_ALLOWED;
 }
 
 // Each of up to `growth` new buckets may push a bucket one further from the top or the bottom.
-static bool count_can_hold(const rp_problem *problem, int32_t index, const int32_t *ranks,
-                           const int32_t *ends, int32_t buckets, int32_t growth) {
-    const rp_rules *rules = &problem->rules;
-    const rp_count_rule *rule = &rules->counts[index];
-    const int32_t first = rp_rule_bucket(rule->first, buckets);
-    const int32_t last = rp_rule_bucket(rule->last, buckets);
-    const int32_t sure_first = first + (rule->first < 0 ? growth : 0);
-    const int32_t sure_last = last - (rule->last > 0 ? growth : 0);
-    const int32_t maybe_first = first - (rule->first > 0 ? growth : 0);
-    const int32_t maybe_last = last + (rule->last < 0 ? growth : 0);
-    int32_t sure = 0, possible = 0;
-    if (rp_counts_all(problem, index)) {
-        sure = items_in(ends, buckets, sure_first, sure_last);
-        possible = ends[0] + items_in(ends, buckets, maybe_first, maybe_last);
+// ends[k] is the number of items in buckets 1..k, and the unplaced ones.
+static bool row_can_hold(const rp_compiled *open, const rp_linear_row *row, const int32_t *ranks,
+                         const int32_t *ends, int32_t buckets, int32_t growth) {
+    const int32_t first = rp_rule_bucket(row->first, buckets);
+    const int32_t last = rp_rule_bucket(row->last, buckets);
+    const int32_t sure_first = first + (row->first < 0 ? growth : 0);
+    const int32_t sure_last = last - (row->last > 0 ? growth : 0);
+    const int32_t maybe_first = first - (row->first > 0 ? growth : 0);
+    const int32_t maybe_last = last + (row->last < 0 ? growth : 0);
+    if (row->everyone)
+        return rp_row_sum(open, row, ranks, ends, buckets, sure_first, sure_last) <= row->most &&
+               rp_row_sum(open, row, ranks, ends, buckets, maybe_first, maybe_last) + ends[0] >=
+                   row->least;
+    int32_t lowest = 0, highest = 0;
+    for (int32_t at = row->begin; at < row->end; at++) {
+        const int32_t rank = ranks[open->terms[at].item], factor = open->terms[at].factor;
+        const bool sure = rank && sure_first <= rank && rank <= sure_last;
+        const bool maybe = !rank || (maybe_first <= rank && rank <= maybe_last);
+        lowest += factor * (factor > 0 ? sure : maybe);
+        highest += factor * (factor > 0 ? maybe : sure);
     }
-    const int32_t *starts = rp_list_starts(rules) + index;
-    for (int32_t at = starts[0]; at < starts[1]; at++) {
-        const int32_t rank = ranks[rp_listed(rules)[at]];
-        sure += rank && sure_first <= rank && rank <= sure_last;
-        possible += !rank || (maybe_first <= rank && rank <= maybe_last);
-    }
-    return sure <= rule->most && possible >= rule->least;
+    return lowest <= row->most && highest >= row->least;
 }
 
 int32_t rp_broken_rule(const rp_problem *problem, const int32_t *ranks, int32_t buckets,
                        int32_t *sizes) {
     const rp_rules *rules = &problem->rules;
+    const rp_compiled *open = &problem->compiled;
     if (buckets > rules->max_buckets)
         return rules->max_buckets_source;
     memset(sizes, 0, ((size_t)buckets + 1) * sizeof *sizes);
@@ -66,15 +70,15 @@ int32_t rp_broken_rule(const rp_problem *problem, const int32_t *ranks, int32_t 
         sizes[ranks[item]]++;
     if (buckets + sizes[0] < rules->min_buckets)
         return rules->min_buckets_source;
-    int32_t broken = broken_pair(rules, ranks);
+    int32_t broken = broken_pair(open, ranks);
     if (broken == RP_ALLOWED)
-        broken = broken_size(rules, sizes, buckets);
+        broken = broken_size(problem, sizes, buckets);
     const int32_t growth = (int32_t)rp_min(sizes[0], rules->max_buckets - buckets);
     int32_t *ends = sizes;
-    for (int32_t bucket = 1; rules->count_count && bucket <= buckets; bucket++)
+    for (int32_t bucket = 1; open->row_count && bucket <= buckets; bucket++)
         ends[bucket] += ends[bucket - 1];
-    for (int32_t index = 0; index < rules->count_count && broken == RP_ALLOWED; index++)
-        if (!count_can_hold(problem, index, ranks, ends, buckets, growth))
-            broken = rules->counts[index].source;
+    for (int32_t index = 0; index < open->row_count && broken == RP_ALLOWED; index++)
+        if (!row_can_hold(open, &open->rows[index], ranks, ends, buckets, growth))
+            broken = open->rows[index].source;
     return broken;
 }

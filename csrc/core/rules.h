@@ -1,18 +1,61 @@
-// Tests of rankings against a problem's rules.
+// The compiled rules of rankplat.h, and tests of rankings against them.
 #ifndef RP_RULES_H
 #define RP_RULES_H
 
 #include "common.h"
 #include "include/rankplat.h"
 
-// Returned in place of a constraint's index when nothing is broken.
-enum { RP_ALLOWED = -1 };
+// The rules for exactly 1..items buckets, or NULL without memory. It takes time in proportion to
+// the items and terms, and shares the pairs and terms of the open form, `problem->compiled`.
+const rp_compiled *rp_compile_for(const rp_problem *problem, int32_t buckets, rp_arena *arena);
 
 RP_INLINE int32_t rp_relation_of(int32_t rank, int32_t other_rank) {
     return rank < other_rank ? RP_AHEAD : rank == other_rank ? RP_TIED : RP_BEHIND;
 }
 
-// A count rule's `first` or `last` as a bucket number. It may lie outside 1..buckets.
+// The constraint that bars the pair's `item` and `other` from these buckets, or RP_ALLOWED.
+RP_INLINE int32_t rp_pair_barred_by(const rp_pair *pair, int32_t rank, int32_t other_rank) {
+    return rank < other_rank    ? pair->ahead_source
+           : rank == other_rank ? pair->tied_source
+                                : pair->behind_source;
+}
+
+// The constraint that keeps a value out of a range, or RP_ALLOWED.
+RP_INLINE int32_t rp_range_barred_by(const rp_range *range, int32_t value) {
+    return value < range->least  ? range->least_source
+           : value > range->most ? range->most_source
+                                 : RP_ALLOWED;
+}
+
+// The constraint that keeps an item out of a bucket wherever the others are, or RP_ALLOWED: its
+// domain, or a row that forces it out. Not for the open form.
+int32_t rp_bucket_barred_by(const rp_compiled *compiled, int32_t item, int32_t bucket);
+
+// Whether the bucket lies in the span of a row that was compiled for one bucket count.
+RP_INLINE bool rp_in_span(const rp_linear_row *row, int32_t bucket) {
+    return row->first <= bucket && bucket <= row->last;
+}
+
+// The factors of a row's placed items in buckets first..last, which need not exist. ends[k] is the
+// number of items in buckets 1..k, plus any constant.
+RP_INLINE int32_t rp_row_sum(const rp_compiled *compiled, const rp_linear_row *row,
+                             const int32_t *ranks, const int32_t *ends, int32_t buckets,
+                             int32_t first, int32_t last) {
+    first = (int32_t)rp_max(first, 1);
+    last = (int32_t)rp_min(last, buckets);
+    if (first > last)
+        return 0;
+    if (row->everyone)
+        return ends[last] - ends[first - 1];
+    int32_t sum = 0;
+    for (int32_t at = row->begin; at < row->end; at++) {
+        const rp_term term = compiled->terms[at];
+        sum += term.factor * (first <= ranks[term.item] && ranks[term.item] <= last);
+    }
+    return sum;
+}
+
+// An open row's `first` or `last` as a bucket number. It may lie outside 1..buckets.
 RP_INLINE int32_t rp_rule_bucket(int32_t bucket, int32_t buckets) {
     return bucket < 0 ? buckets + 1 + bucket : bucket;
 }
@@ -21,15 +64,12 @@ RP_INLINE const uint8_t *rp_rule_members(const rp_problem *problem, int32_t rule
     return problem->rules.members + (size_t)rule * (size_t)problem->items;
 }
 
-// Count rule k's group is also listed, at rp_listed()[starts[k]..starts[k + 1]), unless it is all
-// the items. Both arrays follow the count rules in memory, which leaves the shipped structs as they
-// are.
 RP_INLINE const int32_t *rp_list_starts(const rp_rules *rules) {
-    return (const int32_t *)(rules->counts + rules->count_count);
+    return rules->member_starts;
 }
 
 RP_INLINE const int32_t *rp_listed(const rp_rules *rules) {
-    return rp_list_starts(rules) + rules->count_count + 1;
+    return rules->member_items;
 }
 
 RP_INLINE bool rp_counts_all(const rp_problem *problem, int32_t rule) {

@@ -11,7 +11,7 @@
 
 // cffi begin
 // Raised whenever a struct here or in rankplat.h changes.
-enum { RP_ABI = 1 };
+enum { RP_ABI = 2 };
 
 // All of it is valid until the solver returns.
 typedef struct {
@@ -28,6 +28,8 @@ typedef struct {
     void (*move_costs)(const rp_problem *problem, const int32_t *ranks, int32_t buckets,
                        int32_t item, int64_t *by_place);
     int32_t (*move)(int32_t items, int32_t *ranks, int32_t buckets, int32_t item, int32_t place);
+    int32_t (*compile)(const rp_problem *problem, int32_t buckets, rp_compiled *compiled);
+    void (*release_compiled)(rp_compiled *compiled);
 
     // The search, only for the thread that called the solver.
     // Counts work, in ticks of about a nanosecond, and returns whether the solver must return now.

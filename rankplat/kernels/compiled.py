@@ -15,6 +15,8 @@ FUNCTIONS = {
     "penalty": "rp_penalty",
     "move_costs": "rp_move_costs",
     "move": "rp_move",
+    "compile": "rp_compile",
+    "release_compiled": "rp_release_compiled",
     "should_stop": "rp_spend",
     "offer": "rp_offer",
     "cutoff": "rp_cutoff",

@@ -182,4 +182,4 @@ class PairCosts:
     def _struct_with(self, rules: Rules) -> tuple[Any, list[Any]]:
         """An rp_problem, and what must stay alive while it is used."""
         struct = self._struct()
-        return struct, [self, *rules._fill(struct.rules, len(self))]
+        return struct, [self, *rules._fill(struct)]

@@ -3,6 +3,7 @@
 import enum
 import operator
 from collections.abc import Iterable
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankplat.errors import InputError
-from rankplat.kernels._bridge import Int32s, ffi, pointer
+from rankplat.kernels._bridge import Int32s, allocated, copy_out, ffi, frozen, lib, pointer
+
+Records = NDArray[np.void]
 
 
 class Relation(enum.IntFlag):
@@ -19,6 +22,14 @@ class Relation(enum.IntFlag):
     AHEAD = 1
     TIED = 2
     BEHIND = 4
+
+
+class Forces(enum.IntEnum):
+    """Whether a row can hold only with all its items in its span, or only with none."""
+
+    NOTHING = lib.RP_FORCES_NOTHING
+    IN = lib.RP_FORCES_IN
+    OUT = lib.RP_FORCES_OUT
 
 
 class PairRule(NamedTuple):
@@ -106,6 +117,11 @@ class Rules:
         self.sizes.append(SizeRule(self.source, least, most))
         self.bucket_count(-(-self.items // max(most, 1)), self.items // max(least, 1))
 
+    def compiled(self, buckets: int | None = None) -> "CompiledRules":
+        """The rules as solvers read them, for one bucket count or for any."""
+        problem = ffi.new("rp_problem *", {"items": self.items})
+        return CompiledRules(problem, self._fill(problem), buckets)
+
     def _item(self, item: int) -> int:
         if not 0 <= item < self.items:
             raise InputError(f"item index {item} is outside 0..{self.items - 1}")
@@ -123,8 +139,8 @@ class Rules:
     def _range(self, least: int, most: int | None) -> tuple[int, int]:
         return max(0, self._clamp(least)), self.items if most is None else self._clamp(most)
 
-    def _count_arrays(self) -> tuple[Int32s, NDArray[np.uint8]]:
-        """The count rules followed by their lists, as `rules.h` reads them, and their flags."""
+    def _group_arrays(self) -> tuple[NDArray[np.uint8], Int32s, Int32s]:
+        """The `members`, `member_starts` and `member_items` of an rp_rules."""
         sizes = np.array([len(rule.members) for rule in self.counts], np.int32)
         whole = sizes == self.items
         sizes[whole] = 0
@@ -135,29 +151,102 @@ class Rules:
         flags = np.zeros((len(sizes), self.items), np.uint8)
         flags[whole] = 1
         flags[np.repeat(np.arange(len(sizes)), sizes), listed] = 1
-        heads = np.array([rule[:-1] for rule in self.counts], np.int32).ravel()
-        return np.concatenate((heads, [0], sizes.cumsum(), listed), dtype=np.int32), flags
+        return flags, np.concatenate(([0], sizes.cumsum()), dtype=np.int32), listed
 
-    def _fill(self, struct: Any, items: int) -> list[Any]:
+    def _state(self, struct: Any) -> list[Any]:
         """Writes an rp_rules and returns the memory that it points to."""
-        if items != self.items:
-            raise InputError(f"these rules are for {self.items} items, not {items}")
         struct.min_buckets = max(1, self._clamp(self.min_buckets))
-        struct.max_buckets = max(0, min(self.max_buckets, items))
+        struct.max_buckets = max(0, min(self.max_buckets, self.items))
         struct.min_buckets_source = self.min_buckets_source
         struct.max_buckets_source = self.max_buckets_source
         if not (self.pairs or self.counts or self.sizes):
             return []
-        if not all(0 <= pair.item < items and 0 <= pair.other < items for pair in self.pairs):
-            raise InputError(f"a pair rule names an item outside 0..{items - 1}")
-        counts, members = self._count_arrays()
-        memory = [
-            ffi.new("rp_pair_rule[]", self.pairs),
-            ffi.from_buffer("rp_count_rule *", counts),
-            ffi.new("rp_size_rule[]", self.sizes),
-            pointer("uint8_t", members),
-        ]
-        struct.pairs, struct.counts, struct.sizes, struct.members = memory
+        items = range(self.items)
+        if not all(pair.item in items and pair.other in items for pair in self.pairs):
+            raise InputError(f"a pair rule names an item outside 0..{self.items - 1}")
+        flags, starts, listed = self._group_arrays()
+        memory = {
+            "pairs": ffi.new("rp_pair_rule[]", self.pairs),
+            "counts": ffi.new("rp_count_rule[]", [rule[:-1] for rule in self.counts]),
+            "sizes": ffi.new("rp_size_rule[]", self.sizes),
+            "members": pointer("uint8_t", flags),
+            "member_starts": pointer("int32_t", starts),
+            "member_items": pointer("int32_t", listed),
+        }
+        for field, array in memory.items():
+            setattr(struct, field, array)
         lengths = len(self.pairs), len(self.counts), len(self.sizes)
         struct.pair_count, struct.count_count, struct.size_count = lengths
-        return memory
+        return list(memory.values())
+
+    def _fill(self, problem: Any) -> list[Any]:
+        """Gives an rp_problem these rules, and returns the memory that it then points to."""
+        if problem.items != self.items:
+            raise InputError(f"these rules are for {self.items} items, not {problem.items}")
+        memory = self._state(problem.rules)
+        compiled = _compile(problem, 0)
+        problem.compiled = compiled[0]
+        return [compiled, *memory]
+
+
+def _compile(problem: Any, buckets: int) -> Any:
+    compiled = ffi.gc(ffi.new("rp_compiled *"), lib.rp_release_compiled)
+    allocated(lib.rp_compile(problem, buckets, compiled))
+    return compiled
+
+
+class CompiledRules:
+    """The rp_compiled of rankplat.h, as read-only record arrays with the fields of its structs.
+
+    The open form, with `buckets` None, holds for any bucket count, and has no sizes or domains.
+    """
+
+    def __init__(self, problem: Any, memory: list[Any], buckets: int | None) -> None:
+        if buckets is not None and not 1 <= buckets <= problem.items:
+            raise InputError(f"a bucket count must lie in 1..{problem.items}")
+        self._problem, self._memory = problem, memory
+        self._form = _compile(problem, buckets) if buckets else problem.compiled
+        self.items: int = problem.items
+        self.buckets = buckets
+        #: The least and most items of every bucket.
+        self.size: tuple[int, int] = self._form.size.least, self._form.size.most
+
+    def for_buckets(self, buckets: int) -> "CompiledRules":
+        return CompiledRules(self._problem, self._memory, buckets)
+
+    @cached_property
+    def sizes(self) -> Records:
+        """Each bucket's `least` and `most` items, best bucket first."""
+        return _records(self._form.sizes, self.buckets + 1 if self.buckets else 0)[1:]
+
+    @cached_property
+    def domains(self) -> Records:
+        """Each item's `least` and `most` bucket number."""
+        return _records(self._form.domains, self.items if self.buckets else 0)
+
+    @cached_property
+    def pairs(self) -> Records:
+        """The relations `allowed` of `item` to `other`. No two items have more than one record."""
+        return _records(self._form.pairs, self._form.pair_count)
+
+    @cached_property
+    def rows(self) -> Records:
+        """The factors of the items in buckets `first` to `last` add up to `least` to `most`."""
+        return _records(self._form.rows, self._form.row_count)
+
+    @cached_property
+    def terms(self) -> Records:
+        """Each `item` and its `factor`. A row's terms run from its `begin` to before its `end`."""
+        return _records(self._form.terms, self._form.term_count)
+
+    def terms_of(self, row: np.void) -> Records:
+        return self.terms[row["begin"] : row["end"]]
+
+
+@cache
+def _record_type(c_pointer: Any) -> np.dtype[np.void]:
+    return np.dtype([(name, np.int32) for name, _ in c_pointer.item.fields])
+
+
+def _records(memory: Any, count: int) -> Records:
+    return frozen(copy_out(memory, _record_type(ffi.typeof(memory)), count))
