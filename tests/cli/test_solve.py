@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from support.inputs import shared
+from support.plugins import solver_source
 
 CYCLE = "a>b>c\nb>c>a\nc>a>b\n"
 
@@ -66,8 +67,11 @@ def test_bad_usage_gets_one_line(rankplat_command, words, cause):
     assert cause in done.stderr.splitlines()[-1]
 
 
-def test_a_time_limit_gives_the_best_so_far_and_says_how_to_go_on(rankplat_command, endless):
-    done = rankplat_command("solve", endless, "-b", 8, "--time-limit", 0.2)
+def test_a_time_limit_gives_the_best_so_far_and_says_how_to_go_on(rankplat_command, tmp_path):
+    body = "context.offer([1, 2, 3])\n            while not context.should_stop(): pass"
+    (plugin := tmp_path / "idler.py").write_text(solver_source("idler", body))
+    flags = "--plugin", plugin, "--solver", "idler", "--time-limit", 0.2
+    done = rankplat_command("solve", "-", *flags, input=CYCLE)
     assert (done.returncode, done.stdout.split(":")[0]) == (0, "feasible")
     assert all(words in done.stdout for words in ("lower bound", "gap", "raise --time-limit"))
 

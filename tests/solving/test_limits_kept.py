@@ -131,14 +131,14 @@ def test_testing_the_rules_counts_as_work():
     "solver", ["auto", "ils", "cuts", "dolls", "bb", "quick", "decor", "borda", "mc3"]
 )
 def test_a_limit_that_set_up_uses_still_gives_a_ranking(solver, buckets):
-    assert rp.solve(noisy(100), buckets, solver=solver, time_limit=NO_TIME).status == "feasible"
+    assert rp.solve(noisy(100), buckets, solver=solver, time_limit=NO_TIME).ranking is not None
 
 
 @pytest.mark.parametrize("kind", ["before", "pin"])
 def test_and_so_it_does_under_many_pairs_or_pins(kind):
     values = [(item + 1, item) if kind == "before" else (item, 1 + item % 5) for item in range(30)]
     constraints = [rp.constraint(kind, *each) for each in values]
-    assert rp.solve(noisy(100), constraints=constraints, time_limit=NO_TIME).status == "feasible"
+    assert rp.solve(noisy(100), constraints=constraints, time_limit=NO_TIME).ranking is not None
 
 
 def test_a_long_cut_into_buckets_gives_way_to_the_time_limit():

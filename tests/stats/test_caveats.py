@@ -14,6 +14,7 @@ from rankplat.model.coverage import coverage
 from support.inputs import shared
 from support.lists import agreeing_lists
 from support.plugins import own_registry  # noqa: F401
+from support.unproved import guesser  # noqa: F401
 
 NAN = np.nan
 THIN = rp.Profile([[1, 2, 3, NAN], [2, NAN, NAN, 1]], "abcz", [50, 1])
@@ -55,12 +56,12 @@ def views_of(answer, folder):
     }
 
 
-@pytest.mark.usefixtures("boaster")
+@pytest.mark.usefixtures("boaster", "guesser")
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.parametrize(
     ("data", "solver", "phrases"),
     [
-        (NOISY, "quick", ["without a proof", "not proved optimal", "feasible: "]),
+        (NOISY, "guesser", ["without a proof", "not proved optimal", "feasible: "]),
         (NOISY, "boaster", ["as claimed by boaster"]),
         (THIN, "auto", ["z (1 judge)", "z (2 judges)"]),
         (SPLIT, "auto", ["2 unlinked sets: (a, b, c), (x, y, z)"]),

@@ -8,6 +8,8 @@ import pytest
 import rankplat as rp
 from support import oracle
 from support.inputs import random_ranks
+from support.plugins import own_registry  # noqa: F401
+from support.unproved import guesser  # noqa: F401
 
 UP, DOWN = [1, 2, 3], [3, 2, 1]
 
@@ -107,9 +109,10 @@ def test_three_groups_from_a_column():
     assert test.solves == 1 + 3 * 10
 
 
+@pytest.mark.usefixtures("guesser")
 def test_unproved_solves_are_counted():
     test = rp.groups(
-        list(np.random.default_rng(0).random((2, 15, 40))), 5, replications=2, work_limit=20_000
+        list(np.random.default_rng(0).random((2, 15, 40))), 5, replications=2, solver="guesser"
     )
     assert (test.unproved, test.solves) == (7, 7)
     assert test.null.min() >= 0

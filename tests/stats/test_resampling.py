@@ -5,6 +5,8 @@ import pytest
 
 import rankplat as rp
 from support import oracle
+from support.plugins import own_registry  # noqa: F401
+from support.unproved import guesser  # noqa: F401
 
 NAN = np.nan
 
@@ -91,8 +93,9 @@ def test_a_free_count_widens_the_table():
     assert (len(found.consensus.ranking), found.shares.shape) == (1, (3, 3))
 
 
+@pytest.mark.usefixtures("guesser")
 def test_unproved_solves_are_counted():
-    found = rp.bootstrap(np.random.default_rng(0).random((30, 40)), 5, samples=4, work_limit=20_000)
+    found = rp.bootstrap(np.random.default_rng(0).random((30, 40)), 5, samples=4, solver="guesser")
     assert found.unproved == 5
     assert "5 of 5 solves ended without a proof" in str(found)
 

@@ -7,6 +7,8 @@ from rankplat.stats.batch import Batch
 from support import oracle
 from support.constraints import random_constraints
 from support.inputs import expected_rows, random_problem, shared
+from support.plugins import own_registry  # noqa: F401
+from support.unproved import guesser  # noqa: F401
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -54,18 +56,26 @@ def test_bad_counts_are_refused(buckets):
         rp.sweep([[1, 2, 3, 4, 5]], buckets)
 
 
-def test_an_unproved_count_inherits_the_free_bound():
-    profile = rp.simulate.ratings(60, 2000, 10)
-    free = rp.solve(profile)
-    sweep = rp.sweep(profile, (6, 8), work_limit=30_000_000)
-    assert sweep.unproved
+@pytest.mark.usefixtures("guesser")
+def test_an_unproved_count_inherits_the_free_bound_and_order(monkeypatch):
+    solve = Batch.solve
+
+    def guess_at_counts(batch, problem, *arguments, **changes):
+        changes |= {"solver": "guesser"} if problem.constraints else {}
+        return solve(batch, problem, *arguments, **changes)
+
+    monkeypatch.setattr(Batch, "solve", guess_at_counts)
+    profile = rp.Profile(np.random.default_rng(0).random((9, 12)))
+    free, sweep = rp.solve(profile), rp.sweep(profile, (2, 4))
+    assert sweep.unproved == 3
     for count, result in zip(sweep.counts, sweep, strict=True):
-        alone = rp.solve(profile, count, work_limit=30_000_000)
-        assert max(free.cost, alone.lower_bound) <= result.lower_bound <= result.cost <= alone.cost
+        alone = rp.solve(profile, count, solver="guesser")
+        assert alone.lower_bound < free.cost == result.lower_bound < result.cost < alone.cost
 
 
+@pytest.mark.usefixtures("guesser")
 def test_unproved_counts_are_counted():
-    sweep = rp.sweep(np.random.default_rng(0).random((9, 40)), "4-6", work_limit=20_000)
+    sweep = rp.sweep(np.random.default_rng(0).random((9, 40)), "4-6", solver="guesser")
     assert sweep.unproved == 3
     assert "3 of 3 solves ended without a proof" in str(sweep)
 

@@ -67,6 +67,15 @@ def noisy(items, seed=0, names=None):
     return rp.Profile(np.random.default_rng(seed).integers(1, 9, (7, items)), names)
 
 
+def large_tree(nodes):
+    """A tree of bb with this many nodes or more, on as many items as that takes."""
+    for items in range(11, 100, 11):
+        tree = tree_of(noisy(items), 5, solver="bb", work_limit=items * 10**6)
+        if len(tree) >= nodes:
+            return tree
+    raise AssertionError(f"no search stored {nodes:,} nodes")
+
+
 def constrained_problems(count, items=(3, 6), seed=0):
     rng = np.random.default_rng(seed)
     for _ in range(count):

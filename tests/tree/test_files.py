@@ -8,7 +8,7 @@ import pytest
 import rankplat as rp
 from rankplat.model.tree_file import plain_rules
 from rankplat.tree import summarize
-from support.trees import constrained_problems, noisy, tree_of
+from support.trees import constrained_problems, large_tree, noisy, tree_of
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_a_tree_comes_back_as_it_was_saved(path):
 
 
 def test_a_million_nodes_take_at_most_64_bytes_each(path):
-    tree = tree_of(noisy(22), 5, solver="bb", work_limit=2 * 10**7)
+    tree = large_tree(10**6)
     tree.save(path)
     assert len(tree) == 10**6
     assert max(path.stat().st_size, tree.nodes.nbytes) <= 64 * 10**6

@@ -4,7 +4,7 @@ import pytest
 import rankplat as rp
 from rankplat.tree import summarize
 from support import oracle
-from support.trees import NAMES, constrained_problems, noisy, trap, tree_of
+from support.trees import NAMES, constrained_problems, large_tree, noisy, trap, tree_of
 
 SPOT = "id => links.spot(links.layout.byNode.get(tree.id.indexOf(id)))"
 
@@ -71,10 +71,9 @@ def test_pan_zoom_and_fit(show):
     assert spot(page, 0) == fitted
 
 
-@pytest.mark.parametrize(("items", "work"), [(11, None), (22, 2 * 10**7)], ids=["5k", "million"])
-def test_jump_slide_fold_and_pick_from_the_icicle(show, items, work):
-    tree = tree_of(noisy(items), 5, solver="bb", work_limit=work)
-    assert len(tree) == 10**6 if work else len(tree) > 3000
+@pytest.mark.parametrize("nodes", [3000, 10**6])
+def test_jump_slide_fold_and_pick_from_the_icicle(show, nodes):
+    tree = large_tree(nodes)
     page, found = show(tree), summarize(tree).incumbents
     assert drawn(page) < 1000
     page.keyboard.press("Home")

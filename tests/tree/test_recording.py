@@ -1,4 +1,5 @@
 import gc
+import itertools
 import pickle
 
 import networkx
@@ -213,7 +214,9 @@ def test_an_unknown_node_is_refused(node):
 
 
 def test_the_last_of_many_dolls_keeps_some_of_its_nodes():
-    profile = rp.simulate.ratings(600, 3000)
-    tree = rp.solve(profile, 3, solver="dolls", work_limit=10**8, threads=1, trace=20_000).tree
-    assert tree.not_stored > 10 * len(tree)
+    for items in itertools.count(600, 300):
+        profile = rp.simulate.ratings(items, 3000)
+        tree = tree_of(profile, 3, solver="dolls", work_limit=items * 200_000, trace=20_000)
+        if tree.not_stored > 10 * len(tree):
+            break
     assert all(len(tree.subtree(root.node)) > 1 for root in tree.roots if root.size > 1)
