@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rankplat.errors import Declined, InputError, PluginError
+from rankplat.host.access import render
 from rankplat.host.registry import registry
 from rankplat.host.turns import Ending, Listener
 from rankplat.kernels import NO_COST, Int32s, Search
@@ -217,7 +218,7 @@ class Context:
 
     def recorded_tree(self, solver: str) -> Tree | None:
         """For the host: ends the recording, if there is one."""
-        return None if self._recorder is None else self._recorder.finish(solver)
+        return None if self._recorder is None else self._recorder.finish(solver, render)
 
     def start(
         self, spec: SolverSpec, options: Options, prepare: Callable[[Context], None] | None = None

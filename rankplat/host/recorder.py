@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from numbers import Integral
 from typing import TYPE_CHECKING
 
 from rankplat.errors import InputError, PluginError
-from rankplat.host.shown_tree import ShownTree
 from rankplat.kernels import NO_COST, Search
 from rankplat.kernels.search import whole_bound
 from rankplat.kernels.trees import Outcome, Trace, note_takers
@@ -103,13 +103,13 @@ class Recorder:
             raise PluginError(f"{by!r} is neither a constraint of the problem nor its index")
         return constraints.index(by)
 
-    def finish(self, solver: str) -> Tree | None:
+    def finish(self, solver: str, render: Callable[..., str | bytes]) -> Tree | None:
         """For the host: ends the recording."""
         if self._trace is None:
             return None
         problem, search = self._problem, self._search
         trace, self._trace = self._trace, None
-        tree = ShownTree(
+        tree = Tree(
             *trace.finish(),
             solver=solver,
             items=problem.items,
@@ -124,6 +124,7 @@ class Recorder:
             refuted=_is_refuted(search),
             history=tuple(search.events),
             seconds=search.seconds,
+            _render=render,
         )
         try:
             if self._used:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import copy
 import gc
-import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from rankplat.files import PathLike
 
 MAX_GRAPH_NODES = 2_000_000
+_NOTEBOOK_HEIGHT = 780
 
 
 class Root(NamedTuple):
@@ -104,6 +104,8 @@ class Tree:
     #: Seconds, cost and bound at each gain of the run.
     history: tuple[tuple[float, int, int], ...]
     seconds: float
+    #: `rankplat.render`, for notebooks. Drawing takes a plugin, which the model cannot reach.
+    _render: Callable[..., str | bytes]
     #: The solver on whose word alone the status rests.
     claimed_by: str | None = None
     focus: Focus = field(default_factory=Focus)
@@ -299,11 +301,16 @@ class Tree:
         if not isinstance(node, int | np.integer) or not 0 <= node < len(self):
             stored = counted(len(self), "node")
             raise _NoSuchNodeError(f"there is no node {node!r}; the tree stores {stored}, from 0")
-        return operator.index(node)
+        return int(node)
 
     def __repr__(self) -> str:
         past_cap = f", {self.not_stored:,} of them not stored" if self.not_stored else ""
         return printable(f"<Tree of {self.solver}: {counted(self.steps, 'node')}{past_cap}>")
+
+    def _repr_html_(self) -> str:
+        from rankplat.drawing import notebook_frame
+
+        return notebook_frame(str(self._render(self, format="html")), _NOTEBOOK_HEIGHT)
 
 
 class _NoSuchNodeError(InputError, IndexError):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike, protect
-from rankplat.host.shown_tree import ShownTree
+from rankplat.host.access import render
 from rankplat.kernels import NO_COST, PairCosts, Relation, Rules
 from rankplat.kernels.trees import MARK, NODE, TALLY, Outcome
 from rankplat.limits import MAX_CONSTRAINTS
@@ -113,7 +113,7 @@ def _tree(header: dict[str, Any], lead: NDArray[Any], arrays: dict[str, NDArray[
     _require(best is None or np.bincount(best)[1:].all(), "its best ranking has an empty bucket")
     _require(isinstance(header["refuted"], bool), "bad status")
     claimed_by = header.get("claimed_by")
-    return ShownTree(
+    return Tree(
         *arrays.values(),
         solver=_texts([header["solver"]])[0],
         items=item_names(_texts(header["items"]), len(costs)),
@@ -132,6 +132,7 @@ def _tree(header: dict[str, Any], lead: NDArray[Any], arrays: dict[str, NDArray[
             for seconds, cost, bound in header["history"]
         ),
         seconds=_seconds(header["seconds"]),
+        _render=render,
     )
 
 
