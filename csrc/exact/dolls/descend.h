@@ -72,7 +72,7 @@ TARGET static int64_t OWN(regret)(const doll_model *model, doll_worker *worker, 
             const SUM regret = (SUM)table[empty * stride + j] - minima[j];
             least = regret < least ? regret : least;
         }
-        // A banned label's big_m could be counted once for each label, so the total is capped.
+        // A banned label's big-M could be counted once for each label, so the total is capped.
         total = rp_min(total + least, INT64_C(1) << 58 >> model->unit_shift);
     }
     return total;
@@ -151,7 +151,7 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
                                    const bool last, const bool traced) {
     const doll_model *model = plan->model;
     const int64_t node_ticks =
-        (last ? 40 + model->problem->rules.pair_count + 4 * model->group_count : 12) +
+        (last ? 40 + model->rules->pair_count + 4 * model->rules->row_count : 12) +
         2 * (int64_t)model->labels;
     int16_t *labels = task->labels;
     int32_t open = task->open;
@@ -213,9 +213,36 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
     task->node_count += nodes;
 }
 
+// Whether, on the way to the labelling that is already known, every bound is at most its value, no
+// lane overflows, and the costs add up to that value.
+TARGET RP_INLINE bool OWN(keeps_known_labelling)(const doll_plan *plan, doll_worker *worker) {
+    const doll_model *model = plan->model;
+    // Bounds count a banned label's big-M twice, so they hold only for labellings without any.
+    for (int32_t at = 0; model->banned && at < plan->size; at++)
+        if (model->banned[plan->sequence[at] * model->labels + plan->best[at]])
+            return true;
+    bool kept = true;
+    for (int32_t at = plan->size - 1; at >= 0; at--) {
+        OWN(place)(plan, worker, at, plan->best[at]);
+        kept &= worker->frames[at].bound <= plan->best_value;
+        const size_t stride = OWN(stride)(at), wide = OWN(stride)(at + 1);
+        for (int32_t label = 0; label < model->labels; label++) {
+            const LANE *from = OWN(table)(model, worker, at + 1) + (size_t)label * wide;
+            const LANE *to = OWN(table)(model, worker, at) + (size_t)label * stride;
+            const LANE *change = OWN(step_rows)(plan, at) + (size_t)(3 + label) * stride;
+            const LANE *row =
+                OWN(step_rows)(plan, at) + model->row_for[label - plan->best[at]] * stride;
+            for (int32_t j = 0; j < at; j++)
+                kept &= to[j] == (int64_t)from[j] + change[j] + row[j];
+        }
+    }
+    return kept && worker->frames[0].cost == plan->best_value;
+}
+
 TARGET static void OWN(descend)(const doll_plan *plan, doll_task *task, doll_worker *worker) {
     const bool traced = plan->model->search->trace != NULL;
     OWN(resume)(plan, task, worker);
+    assert(plan->rounds > 1 || OWN(keeps_known_labelling)(plan, worker));
     if (rp_is_last_doll(plan))
         OWN(explore)(plan, task, worker, true, traced);
     else if (traced)

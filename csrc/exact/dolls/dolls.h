@@ -11,12 +11,15 @@
 // sequences and shifts are free to be heuristics. The last doll has the true costs, plus
 // Lagrangian terms that are never positive on a feasible ranking.
 //
-// Rules enter the inner dolls as big_ms. A feasible labelling pays none, so bounds stay valid for
-// feasible labellings, and the last doll checks the rules outright.
+// Rules enter the inner dolls as big-M penalties. A feasible labelling pays none, so bounds stay
+// valid for feasible labellings, and the last doll checks the rules outright.
 #ifndef RP_DOLLS_H
 #define RP_DOLLS_H
 
-#include "core/search.h"
+#include "core/rules.h"
+#include "portfolio.h"
+
+#include <assert.h>
 
 enum { RP_DOLL_TASKS = 64, RP_DOLL_BLOCK = 64, RP_NO_LABEL = -1 };
 
@@ -34,9 +37,9 @@ typedef struct {
     void *tables; // for each number of open items, labels x items lanes of G + V_s - V_d
     void *minima;
     doll_frame *frames;
-    int32_t *sizes;              // by label
-    int32_t *within, *elsewhere; // by group rule: its labelled members inside and outside its range
-    int32_t missing;             // items that the labels' least sizes still need
+    int32_t *sizes;            // by label
+    int32_t *lowest, *highest; // by linear row: what its sum can still come to
+    int32_t missing;           // items that the labels' least sizes still need
     int32_t *ranks, *numbers;
 } doll_worker;
 
@@ -48,53 +51,29 @@ typedef struct {
     void (*descend)(const doll_plan *plan, doll_task *task, doll_worker *worker);
 } doll_kernels;
 
-typedef struct {
-    int32_t least, most, least_source, most_source;
-} doll_size;
-
-// A count rule, resolved to labels from 0.
-typedef struct {
-    const int32_t *listed; // the members, or NULL if every item is one
-    const uint8_t *members;
-    int32_t source, first, last, least, most, size;
-} doll_group;
-
 // The problem for one number of labels. Values are the problem's lead costs >> unit_shift.
 typedef struct {
     rp_search *search;
     const rp_problem *problem;
+    rp_dolls_settings settings;
     rp_arena arena;
     int32_t items, labels, unit_shift, lane_bytes;
     const doll_kernels *kernels;
-    int64_t ceiling;     // above the value of every labelling that pays no big_m
+    int64_t ceiling;     // above the value of every labelling that pays no big-M
     int64_t shift_limit; // |V| within this keeps the lanes from overflowing
     int64_t widest_row, big_m;
     int64_t tying_pairs; // those whose tie is cheaper than either order
     int64_t *degrees;    // by item: how much its pairs can swing
     int32_t *reference;  // by item: the label of a good ranking
     double *unary;       // labels x items: the cost of each label against the reference
-    double *prices;      // labels x items: the Lagrangian terms, or NULL
-    int64_t price_offset;
-    doll_size *sizes;
-    doll_group *groups;
-    int32_t group_count;
+    double *lagrangian;  // labels x items: the Lagrangian terms, or NULL
+    int64_t lagrangian_offset;
+    const rp_compiled *rules;
     uint8_t *banned;  // items x labels, or NULL
     uint8_t *row_for; // by the difference of two labels: 0 below zero, 1 at it, 2 above
     size_t *before;   // the lanes in one row of each smaller doll, summed
     doll_worker *workers;
 } doll_model;
-
-typedef enum { BY_RANK, BY_DEGREE_IN_BUCKET, BY_DEGREE, BY_BALANCE } doll_sequence;
-
-typedef struct {
-    doll_sequence sequence;
-    double strength; // of the shifts, from 0 to 1
-    double phase;    // varies the sequence, from 0 to 1
-    double reach;    // in buckets: how far apart items may stand and still balance each other
-    bool by_borda;
-    bool priced;
-    bool weighed; // whether a doll's share of the whole goes by degree, not by count
-} doll_configuration;
 
 // A part of one doll's tree. Labels are by position; the next one tried follows labels[open - 1].
 struct doll_task {
@@ -110,7 +89,7 @@ struct doll_task {
 // One sequence with its shifts, solved up to `size`.
 struct doll_plan {
     doll_model *model;
-    doll_configuration configuration;
+    rp_configuration configuration;
     int32_t *sequence, *position;
     int32_t size;
     bool searching;
@@ -122,9 +101,9 @@ struct doll_plan {
     void *shifts;       // labels x items: V_s
     int64_t *own;       // items x labels: V_s of the item that doll s added
     int64_t *optima;    // by size: a lower bound on the doll, exact outside rp_doll_bound
-    double *inside;     // labels x items: the field of the doll's own items at the reference
+    double *inside;     // labels x items: unary costs from the doll's own items at the reference
     double *unary;      // the model's, by position
-    double *prices;     // likewise, or NULL
+    double *lagrangian; // likewise, or NULL
     int16_t *reference; // likewise
     int64_t *by_label;  // scratch
 
@@ -149,14 +128,16 @@ RP_INLINE bool rp_offers_directly(const doll_plan *plan) {
 }
 
 // model.c. Both return false without memory, and the first also if the search has stopped.
-bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *reference);
+bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *reference,
+                   rp_dolls_settings settings);
 bool rp_open_worker(doll_model *model, doll_worker *worker);
 // The bytes that one plan takes for its dolls up to this size.
 int64_t rp_plan_bytes(const doll_model *model, int32_t size);
 
 // multipliers.c
-void rp_resolve_rules(doll_model *model);
-void rp_set_prices(doll_model *model);
+void rp_set_multipliers(doll_model *model);
+
+// rules.c
 void rp_clear_counts(const doll_model *model, doll_worker *worker);
 void rp_count_label(const doll_plan *plan, doll_worker *worker, int32_t at, int32_t label,
                     int32_t change);
@@ -166,24 +147,15 @@ int32_t rp_doll_broken_rule(const doll_plan *plan, const doll_worker *worker, co
 // In place of a constraint: the labels cannot all be used, though fewer buckets would be allowed.
 enum { RP_LABEL_UNUSED = -2 };
 
-// configurations.c
-enum { RP_MOST_PLANS = 9 };
-typedef struct {
-    doll_configuration configuration;
-    int32_t entry; // it joins once the race has cost this many set-ups
-} doll_entrant;
-int32_t rp_list_entrants(const doll_model *model, doll_entrant *entrants);
-doll_configuration rp_bounding_configuration(const doll_model *model);
-
 // sequence.c. Returns false without memory.
-bool rp_make_sequence(const doll_model *model, const doll_configuration *configuration,
+bool rp_make_sequence(const doll_model *model, const rp_configuration *configuration,
                       int32_t *sequence);
 
 // kernels.c
 const doll_kernels *rp_doll_kernels(int32_t lane_bytes, int32_t simd);
 
 // plan.c
-doll_plan *rp_open_plan(doll_model *model, doll_configuration configuration);
+doll_plan *rp_open_plan(doll_model *model, rp_configuration configuration);
 // Adds the next item. `best` becomes the last one's extended, or, when bounding, the reference.
 void rp_grow_doll(doll_plan *plan);
 void rp_adopt_labels(doll_plan *plan, const int16_t *labels, int64_t value);
@@ -197,7 +169,7 @@ RP_INLINE int64_t rp_doll_cost(const doll_plan *plan, int64_t value) {
     if (!rp_is_last_doll(plan))
         return value * unit - plan->floor;
     return model->problem->all_tied +
-           (value + plan->configuration.priced * model->price_offset) * unit;
+           (value + plan->configuration.multipliers * model->lagrangian_offset) * unit;
 }
 
 // nodes.c

@@ -6,6 +6,11 @@ TARGET RP_INLINE size_t OWN(stride)(int32_t items) {
     return ((size_t)items + lanes - 1) / lanes * lanes;
 }
 
+TARGET RP_INLINE LANE OWN(narrowed)(int64_t value) {
+    assert(value == (LANE)value);
+    return (LANE)value;
+}
+
 // Three rows over the items before position `at`, for their standing ahead of it, tied with it and
 // behind it. Then, for each label, a row of the change in shifts.
 TARGET RP_INLINE LANE *OWN(step_rows)(const doll_plan *plan, int32_t at) {
@@ -37,14 +42,14 @@ TARGET static void OWN(add_rows)(doll_plan *plan, int32_t at) {
     int64_t cheapest = 0;
     for (size_t j = 0; j < (size_t)at; j++) {
         const int64_t ahead = trail[plan->sequence[j]], behind = lead[plan->sequence[j]];
-        rows[j] = (LANE)(ahead >> model->unit_shift);
-        rows[2 * stride + j] = (LANE)(behind >> model->unit_shift);
+        rows[j] = OWN(narrowed)(ahead >> model->unit_shift);
+        rows[2 * stride + j] = OWN(narrowed)(behind >> model->unit_shift);
         cheapest += rp_min(0, rp_min(ahead, behind));
     }
     plan->floor += cheapest;
     if (plan->configuration.strength == 0)
         return;
-    // Like the field, `inside` is kept relative to each item's own reference label.
+    // Like the unary costs, `inside` is kept relative to each item's own reference label.
     OWN(face)(plan, at, plan->reference);
     const int16_t own = plan->reference[at], *reference = plan->reference;
     LANE *restrict at_reference = model->workers[0].minima;
@@ -61,42 +66,45 @@ TARGET static void OWN(add_rows)(doll_plan *plan, int32_t at) {
 }
 
 TARGET static void OWN(add_big_ms)(doll_plan *plan, int32_t at) {
-    const rp_rules *rules = &plan->model->problem->rules;
-    LANE *rows = OWN(step_rows)(plan, at);
-    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
-        const int32_t first = plan->position[rule->item], second = plan->position[rule->other];
-        for (size_t row = 0; row < 3 && rp_max(first, second) == at; row++) {
-            LANE *cell = rows + row * OWN(stride)(at) + rp_min(first, second);
-            if (!(rule->allowed >> (first < second ? row : 2 - row) & 1))
-                *cell = (LANE)(*cell + plan->model->big_m);
+    const rp_compiled *rules = plan->model->rules;
+    const int32_t item = plan->sequence[at];
+    for (int32_t k = rules->link_starts[item]; k < rules->link_starts[item + 1]; k++) {
+        const int32_t other = plan->position[rules->links[k].other];
+        for (size_t row = 0; row < 3 && other < at; row++) {
+            LANE *cell = OWN(step_rows)(plan, at) + row * OWN(stride)(at) + other;
+            if (!(rules->links[k].allowed & RP_BEHIND >> row))
+                *cell = OWN(narrowed)(*cell + plan->model->big_m);
         }
     }
 }
 
-// A doll should feel its share of the field of the whole reference. The shift makes up part of what
+// A doll should feel its share of the whole reference's pull. The shift makes up part of what
 // its own items get wrong, which also takes that noise out of the tables of the larger dolls.
 TARGET static void OWN(add_shifts)(doll_plan *plan, int32_t at) {
     const doll_model *model = plan->model;
     const size_t items = (size_t)model->items, stride = OWN(stride)(at);
-    const double ramp = fmin(1, (at + 1.0) / FULL_STRENGTH_SIZE / model->labels);
+    const double ramp = fmin(1, (at + 1.0) / model->settings.ramp_items / model->labels);
     const double wanted = plan->configuration.strength * (model->labels > 3 ? ramp : 1);
     const double strength = rp_is_last_doll(plan) ? 0 : wanted, share = plan->share;
-    const double priced = plan->configuration.priced ? share : 0,
+    const double relaxed = plan->configuration.multipliers ? share : 0,
                  limit = (double)model->shift_limit;
     for (size_t label = 0; label < (size_t)model->labels; label++) {
         const double *unary = plan->unary + label * items, *inside = plan->inside + label * items;
-        const double *prices = plan->prices ? plan->prices + label * items : unary;
+        const double *lagrangian = plan->lagrangian ? plan->lagrangian + label * items : unary;
         LANE *restrict shifts = (LANE *)plan->shifts + label * items;
         LANE *restrict changes = OWN(step_rows)(plan, at) + (3 + label) * stride;
         for (int32_t j = 0; j < at; j++)
             changes[j] = shifts[j];
         for (int32_t j = 0; j <= at; j++) {
-            const double shift = strength * (share * unary[j] - inside[j]) + priced * prices[j];
+            const double shift =
+                strength * (share * unary[j] - inside[j]) + relaxed * lagrangian[j];
             const double above = shift < -limit ? -limit : shift;
             shifts[j] = (LANE)rint(above > limit ? limit : above);
+            // Any shift is valid in an inner doll, but the last one must have its terms unclamped.
+            assert(!rp_is_last_doll(plan) || (double)shifts[j] == shift);
         }
         for (int32_t j = 0; j < at; j++)
-            changes[j] = (LANE)(shifts[j] - changes[j]);
+            changes[j] = OWN(narrowed)((int64_t)shifts[j] - changes[j]);
         plan->own[(size_t)at * (size_t)model->labels + label] = shifts[at];
     }
 }
@@ -106,7 +114,7 @@ TARGET static void OWN(grow)(doll_plan *plan) {
     const int32_t at = plan->size - 1;
     OWN(add_rows)(plan, at);
     OWN(add_big_ms)(plan, at);
-    if (plan->configuration.strength > 0 || plan->configuration.priced)
+    if (plan->configuration.strength > 0 || plan->configuration.multipliers)
         OWN(add_shifts)(plan, at);
     OWN(face)(plan, at, plan->best);
 }

@@ -6,9 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-// Shifts in a small doll are mostly noise, so they come in over this many items a label.
-enum { FULL_STRENGTH_SIZE = 5 };
-
 #define JOIN(name, bits, bytes) name##_##bits##_##bytes
 #define EXPAND(name, bits, bytes) JOIN(name, bits, bytes)
 #define OWN(name) EXPAND(name, LANE_BITS, VECTOR_BYTES)

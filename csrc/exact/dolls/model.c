@@ -1,4 +1,5 @@
-// What every plan for one bucket count shares: units, lane width and the field of the reference.
+// What every plan for one bucket count shares: units, lane width and unary costs against the
+// reference.
 #include "core/simd.h"
 #include "dolls.h"
 
@@ -38,7 +39,8 @@ static void measure(doll_model *model) {
     // units.
     const int64_t room = (INT64_C(1) << 57) >> model->unit_shift;
     model->shift_limit = room / model->items;
-    model->big_m = rp_min(model->ceiling, room / (model->problem->rules.pair_count + model->items));
+    model->big_m =
+        rp_min(model->ceiling, room / (model->problem->compiled.pair_count + model->items));
 }
 
 // Reads the clock at every few rows of a large problem. The ticks of set-up are counted elsewhere.
@@ -61,20 +63,37 @@ static void add_unary_costs(doll_model *model, const int32_t *reference, int64_t
     }
 }
 
-// A table entry is at most an item's whole row, its big_ms, and the difference of two shifts.
+static void ban_labels(doll_model *model) {
+    const size_t labels = (size_t)model->labels, cells = (size_t)model->items * labels;
+    for (size_t cell = 0; model->problem->compiled.row_count > 0 && cell < cells; cell++) {
+        const int32_t item = (int32_t)(cell / labels), bucket = (int32_t)(cell % labels) + 1;
+        if (rp_bucket_barred_by(model->rules, item, bucket) == RP_ALLOWED)
+            continue;
+        if (!model->banned && !(model->banned = rp_take(&model->arena, cells, 1)))
+            return;
+        model->banned[cell] = 1;
+    }
+}
+
+// A table entry is at most an item's whole row, its big-Ms, and the difference of two shifts.
 static void choose_lanes(doll_model *model) {
-    int64_t price = 0;
-    for (size_t at = 0; model->prices && at < (size_t)model->items * (size_t)model->labels; at++)
-        price = rp_max(price,
-                       (int64_t)(model->prices[at] < 0 ? -model->prices[at] : model->prices[at]));
-    const int64_t big_ms = model->problem->rules.pair_count + (model->banned != NULL);
+    int64_t term = 0;
+    for (size_t at = 0; model->lagrangian && at < (size_t)model->items * (size_t)model->labels;
+         at++)
+        term = rp_max(term, (int64_t)(model->lagrangian[at] < 0 ? -model->lagrangian[at]
+                                                                : model->lagrangian[at]));
+    const int32_t *starts = model->rules->link_starts;
+    int64_t big_ms = 0;
+    for (int32_t item = 0; item < model->items; item++)
+        big_ms = rp_max(big_ms, starts[item + 1] - starts[item] + (model->banned != NULL));
     const int64_t fixed = model->widest_row + big_ms * model->big_m;
-    const int64_t needed = fixed + 2 * price + model->widest_row / 3;
+    const int64_t needed = fixed + 2 * term + model->widest_row / 3;
     model->lane_bytes = needed <= INT16_MAX ? 2 : needed <= INT32_MAX ? 4 : 8;
     if (model->lane_bytes < 8) {
         const int64_t largest = model->lane_bytes == 2 ? INT16_MAX : INT32_MAX;
         model->shift_limit = rp_min(model->shift_limit, (largest - fixed) / 2);
     }
+    assert(term <= model->shift_limit);
     model->kernels = rp_doll_kernels(model->lane_bytes, model->problem->simd);
 }
 
@@ -88,10 +107,14 @@ static void lay_out(doll_model *model) {
         model->before[open + 1] = model->before[open] + (open + lanes - 1) / lanes * lanes;
 }
 
-bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *reference) {
+bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *reference,
+                   rp_dolls_settings settings) {
     const size_t items = (size_t)search->problem->items;
-    *model = (doll_model){
-        .search = search, .problem = search->problem, .items = (int32_t)items, .labels = labels};
+    *model = (doll_model){.search = search,
+                          .problem = search->problem,
+                          .items = (int32_t)items,
+                          .labels = labels,
+                          .settings = settings};
     rp_arena *arena = &model->arena;
     model->degrees = rp_take(arena, items, sizeof *model->degrees);
     model->reference = rp_take(arena, items, sizeof *model->reference);
@@ -111,9 +134,11 @@ bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const i
     add_unary_costs(model, reference, by_place);
     if (search->stop)
         return false;
-    rp_resolve_rules(model);
-    if (!arena->failed)
-        rp_set_prices(model);
+    model->rules = rp_compile_for(model->problem, labels, arena);
+    if (!model->rules)
+        return false;
+    ban_labels(model);
+    rp_set_multipliers(model);
     if (arena->failed || search->stop)
         return false;
     choose_lanes(model);
@@ -124,18 +149,18 @@ bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const i
 bool rp_open_worker(doll_model *model, doll_worker *worker) {
     rp_arena *arena = &model->arena;
     const size_t items = (size_t)model->items, labels = (size_t)model->labels;
-    const size_t lane = (size_t)model->lane_bytes, groups = (size_t)model->group_count;
+    const size_t lane = (size_t)model->lane_bytes, rows = (size_t)model->rules->row_count;
     if (worker->tables)
         return true;
     worker->tables = rp_take_raw(arena, model->before[items + 1] * labels, lane);
     worker->minima = rp_take_raw(arena, items, lane);
     worker->frames = rp_take_raw(arena, items + 1, sizeof *worker->frames);
-    worker->sizes = rp_take_raw(arena, labels + 2 * groups + items + labels, sizeof(int32_t));
+    worker->sizes = rp_take_raw(arena, labels + 2 * rows + items + labels, sizeof(int32_t));
     if (arena->failed)
         return false;
-    worker->within = worker->sizes + labels;
-    worker->elsewhere = worker->within + groups;
-    worker->ranks = worker->elsewhere + groups;
+    worker->lowest = worker->sizes + labels;
+    worker->highest = worker->lowest + rows;
+    worker->ranks = worker->highest + rows;
     worker->numbers = worker->ranks + items;
     return true;
 }

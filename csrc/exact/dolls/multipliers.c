@@ -1,121 +1,54 @@
-// The problem's rules in terms of labels: counts to prune by, and prices to bound by.
-#include "core/rules.h"
+// Lagrange multipliers, which let every doll's bound feel the limits on sizes and linear rows.
 #include "dolls.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { PRICING_ROUNDS = 150 };
-
-static void limit_size(doll_size *size, int32_t source, int32_t least, int32_t most) {
-    if (least > size->least) {
-        size->least = least;
-        size->least_source = source;
-    }
-    if (most < size->most) {
-        size->most = most;
-        size->most_source = source;
-    }
-}
-
-static bool covers(const doll_group *group, int32_t label) {
-    return group->first <= label && label <= group->last;
-}
-
-static size_t member(const doll_group *group, int32_t at) {
-    return (size_t)(group->listed ? group->listed[at] : at);
-}
-
-static bool fixes_members(const doll_group *group) {
-    return group->most == 0 || group->least >= group->size;
-}
-
-static void ban_labels(doll_model *model, const doll_group *group) {
-    const size_t items = (size_t)model->items, labels = (size_t)model->labels;
-    if (!model->banned)
-        model->banned = rp_take(&model->arena, items, labels);
-    if (!model->banned)
-        return;
-    for (int32_t at = 0; at < group->size; at++)
-        for (size_t label = 0; label < labels; label++)
-            model->banned[member(group, at) * labels + label] |=
-                covers(group, (int32_t)label) == (group->most == 0);
-}
-
-void rp_resolve_rules(doll_model *model) {
-    const rp_rules *rules = &model->problem->rules;
-    const int32_t items = model->items, labels = model->labels;
-    model->sizes = rp_take(&model->arena, (size_t)labels, sizeof *model->sizes);
-    model->groups = rp_take(&model->arena, (size_t)rules->count_count, sizeof *model->groups);
-    if (model->arena.failed)
-        return;
-    const int32_t unused =
-        labels == rules->min_buckets && labels > 1 ? rules->min_buckets_source : RP_LABEL_UNUSED;
-    for (doll_size *size = model->sizes; size < model->sizes + labels; size++) {
-        *size = (doll_size){1, items, unused, RP_ALLOWED};
-        for (const rp_size_rule *rule = rules->sizes; rule < rules->sizes + rules->size_count;
-             rule++)
-            limit_size(size, rule->source, rule->least, rule->most);
-    }
-    for (int32_t index = 0; index < rules->count_count; index++) {
-        const rp_count_rule *rule = &rules->counts[index];
-        doll_group group = {.members = rp_rule_members(model->problem, index),
-                            .source = rule->source,
-                            .first = (int32_t)rp_max(1, rp_rule_bucket(rule->first, labels)) - 1,
-                            .last = (int32_t)rp_min(labels, rp_rule_bucket(rule->last, labels)) - 1,
-                            .least = rule->least,
-                            .most = rule->most};
-        const int32_t *starts = rp_list_starts(rules) + index;
-        const bool whole = rp_counts_all(model->problem, index);
-        group.listed = whole ? NULL : rp_listed(rules) + starts[0];
-        group.size = whole ? items : starts[1] - starts[0];
-        if (whole && group.first == group.last) {
-            limit_size(&model->sizes[group.first], group.source, group.least, group.most);
-            continue;
-        }
-        model->groups[model->group_count++] = group;
-        if (fixes_members(&group))
-            ban_labels(model, &group);
-    }
-}
-
-// The limits worth a price. That a label is not empty is left to the search: no price holds
-// exactly one item in a bucket that nothing wants.
-static int32_t list_priced(const doll_model *model, doll_group *priced) {
+// That a label is not empty is left to the search: no multiplier holds exactly one item in a bucket
+// that nothing wants. Rows that force their items are left to the big-M penalties.
+static int32_t list_relaxed(const doll_model *model, rp_linear_row *relaxed) {
+    const rp_compiled *rules = model->rules;
     int32_t count = 0;
-    for (int32_t label = 0; label < model->labels; label++) {
-        const doll_size *size = &model->sizes[label];
-        if (size->least > 1 || size->most < model->items)
-            priced[count++] = (doll_group){.first = label,
-                                           .last = label,
-                                           .least = size->least,
-                                           .most = size->most,
-                                           .size = model->items};
+    for (int32_t bucket = 1; bucket <= model->labels; bucket++) {
+        const rp_range size = rules->sizes[bucket];
+        if (size.least > 1 || size.most < model->items)
+            relaxed[count++] = (rp_linear_row){.first = bucket,
+                                               .last = bucket,
+                                               .least = size.least,
+                                               .most = size.most,
+                                               .end = model->items,
+                                               .highest = model->items,
+                                               .everyone = true};
     }
-    for (int32_t index = 0; index < model->group_count; index++)
-        if (!fixes_members(&model->groups[index]))
-            priced[count++] = model->groups[index];
+    for (int32_t index = 0; index < rules->row_count; index++)
+        if (rules->rows[index].forces == RP_FORCES_NOTHING)
+            relaxed[count++] = rules->rows[index];
     return count;
 }
 
-static void spread_prices(doll_model *model, const doll_group *priced, const double *multipliers,
-                          int32_t count) {
-    const size_t items = (size_t)model->items;
-    memset(model->prices, 0, items * (size_t)model->labels * sizeof *model->prices);
-    for (int32_t index = 0; index < count; index++)
-        for (int32_t label = priced[index].first; label <= priced[index].last; label++)
-            for (int32_t at = 0; at < priced[index].size; at++)
-                model->prices[(size_t)label * items + member(&priced[index], at)] +=
-                    multipliers[index];
+static rp_term term_of(const doll_model *model, const rp_linear_row *row, int32_t at) {
+    return row->everyone ? (rp_term){at - row->begin, 1} : model->rules->terms[at];
 }
 
-// Each item's softened choice of label, facing the reference and the prices.
+static void spread(doll_model *model, const rp_linear_row *relaxed, const double *multipliers,
+                   int32_t count) {
+    const size_t items = (size_t)model->items;
+    memset(model->lagrangian, 0, items * (size_t)model->labels * sizeof *model->lagrangian);
+    for (const rp_linear_row *row = relaxed; row < relaxed + count; row++, multipliers++)
+        for (size_t label = (size_t)row->first - 1; label < (size_t)row->last; label++)
+            for (int32_t at = row->begin; at < row->end; at++) {
+                const rp_term term = term_of(model, row, at);
+                model->lagrangian[label * items + (size_t)term.item] += term.factor * *multipliers;
+            }
+}
+
+// Each item's softened choice of label, facing the reference and the multipliers.
 static void soft_choices(const doll_model *model, double softness, double *choices) {
     const size_t items = (size_t)model->items, end = items * (size_t)model->labels;
     for (size_t item = 0; item < items; item++) {
         double least = INFINITY, total = 0;
         for (size_t at = item; at < end; at += items)
-            least = fmin(least, choices[at] = model->unary[at] + model->prices[at]);
+            least = fmin(least, choices[at] = model->unary[at] + model->lagrangian[at]);
         for (size_t at = item; at < end; at += items)
             total += choices[at] = exp((least - choices[at]) / softness);
         for (size_t at = item; at < end; at += items)
@@ -123,50 +56,50 @@ static void soft_choices(const doll_model *model, double softness, double *choic
     }
 }
 
-static double log_odds(double count, int32_t size) {
+static double log_odds(double sum, const rp_linear_row *row) {
     const double pad = 0.01; // keeps it finite
-    return log((fmax(count, 0) + pad) / (fmax(size - count, 0) + pad));
+    return log((fmax(sum - row->lowest, 0) + pad) / (fmax(row->highest - sum, 0) + pad));
 }
 
-static double adjusted(const doll_model *model, const doll_group *group, const double *choices,
+static double adjusted(const doll_model *model, const rp_linear_row *row, const double *choices,
                        double multiplier, double step) {
-    const size_t items = (size_t)model->items;
     double expected = 0;
-    for (int32_t label = group->first; label <= group->last; label++)
-        for (int32_t at = 0; at < group->size; at++)
-            expected += choices[(size_t)label * items + member(group, at)];
-    const double now = multiplier + step * log_odds(expected, group->size);
-    const double against_most = now - step * log_odds(group->most, group->size);
-    const double against_least = now - step * log_odds(group->least, group->size);
+    for (size_t label = (size_t)row->first - 1; label < (size_t)row->last; label++)
+        for (int32_t at = row->begin; at < row->end; at++) {
+            const rp_term term = term_of(model, row, at);
+            expected += term.factor * choices[label * (size_t)model->items + (size_t)term.item];
+        }
+    const double now = multiplier + step * log_odds(expected, row);
+    const double against_most = now - step * log_odds(row->most, row);
+    const double against_least = now - step * log_odds(row->least, row);
     return against_most > 0 ? against_most : fmin(against_least, 0);
 }
 
-// Seeks prices at which the items would choose to meet the limits. A positive multiplier charges
-// count - most and a negative one count - least, so a feasible ranking is never charged above 0.
-void rp_set_prices(doll_model *model) {
+// Seeks multipliers at which the items would choose to meet the limits. A positive one charges
+// sum - most and a negative one sum - least, so a feasible ranking is never charged above 0.
+void rp_set_multipliers(doll_model *model) {
     const size_t cells = (size_t)model->items * (size_t)model->labels;
-    const size_t room = (size_t)model->labels + (size_t)model->group_count;
-    if (!rp_has_rules(&model->problem->rules))
-        return;
-    doll_group *priced = rp_take(&model->arena, room, sizeof *priced);
-    const int32_t count = priced ? list_priced(model, priced) : 0;
+    const size_t room = (size_t)model->labels + (size_t)model->rules->row_count;
+    rp_linear_row *relaxed = rp_take_raw(&model->arena, room, sizeof *relaxed);
+    const int32_t count = relaxed ? list_relaxed(model, relaxed) : 0;
     if (count == 0)
         return;
     double *multipliers = rp_take(&model->arena, room, sizeof *multipliers);
     double *choices = rp_take(&model->arena, cells, sizeof *choices);
-    model->prices = rp_take(&model->arena, cells, sizeof *model->prices);
+    model->lagrangian = rp_take(&model->arena, cells, sizeof *model->lagrangian);
     if (model->arena.failed)
         return;
-    // Any prices are valid, so a limit may end the rounds.
-    for (int32_t round = 0; round < PRICING_ROUNDS && !model->search->stop; round++) {
-        // Soft choices find the prices' level quickly, and hard ones then place them exactly.
+    // Any multipliers are valid, so a limit may end the rounds.
+    const int32_t rounds = model->settings.multiplier_rounds;
+    for (int32_t round = 0; round < rounds && !model->search->stop; round++) {
+        // Soft choices find the multipliers' level quickly, and hard ones then place them exactly.
         const double softness =
-            0.5 + (double)model->widest_row / model->labels / (1 + round * round / 2500.0);
+            0.5 + (double)model->widest_row / model->labels / (1 + round / 2500.0 * round);
         soft_choices(model, softness, choices);
         for (int32_t index = 0; index < count; index++)
             multipliers[index] =
-                adjusted(model, &priced[index], choices, multipliers[index], softness / 2);
-        spread_prices(model, priced, multipliers, count);
+                adjusted(model, &relaxed[index], choices, multipliers[index], softness / 2);
+        spread(model, relaxed, multipliers, count);
         rp_spend(model->search, 0);
     }
     // Whole numbers, small enough that their sums are exact as doubles and within the shift limit.
@@ -176,60 +109,8 @@ void rp_set_prices(doll_model *model) {
         const int64_t whole =
             (int64_t)fmax(-(double)largest, fmin(multipliers[index], (double)largest));
         multipliers[index] = (double)whole;
-        model->price_offset -= whole * (whole > 0 ? priced[index].most : priced[index].least);
+        model->lagrangian_offset -=
+            whole * (whole > 0 ? relaxed[index].most : relaxed[index].least);
     }
-    spread_prices(model, priced, multipliers, count);
-}
-
-void rp_clear_counts(const doll_model *model, doll_worker *worker) {
-    const size_t counters = (size_t)model->labels + 2 * (size_t)model->group_count;
-    memset(worker->sizes, 0, counters * sizeof *worker->sizes);
-    worker->missing = 0;
-    for (int32_t label = 0; label < model->labels; label++)
-        worker->missing += model->sizes[label].least;
-}
-
-void rp_count_label(const doll_plan *plan, doll_worker *worker, int32_t at, int32_t label,
-                    int32_t change) {
-    const doll_model *model = plan->model;
-    if (worker->sizes[label] - (change < 0) < model->sizes[label].least)
-        worker->missing -= change;
-    worker->sizes[label] += change;
-    for (int32_t index = 0; index < model->group_count; index++) {
-        const doll_group *group = &model->groups[index];
-        if (group->members[plan->sequence[at]])
-            (covers(group, label) ? worker->within : worker->elsewhere)[index] += change;
-    }
-}
-
-static int32_t most_short(const doll_model *model, const doll_worker *worker) {
-    int32_t shortest = 0;
-    for (int32_t label = 1; label < model->labels; label++)
-        if (model->sizes[label].least - worker->sizes[label] >
-            model->sizes[shortest].least - worker->sizes[shortest])
-            shortest = label;
-    return model->sizes[shortest].least_source;
-}
-
-int32_t rp_doll_broken_rule(const doll_plan *plan, const doll_worker *worker, const int16_t *labels,
-                            int32_t at) {
-    const doll_model *model = plan->model;
-    const rp_rules *rules = &model->problem->rules;
-    if (worker->sizes[labels[at]] > model->sizes[labels[at]].most)
-        return model->sizes[labels[at]].most_source;
-    if (worker->missing > at)
-        return most_short(model, worker);
-    for (int32_t index = 0; index < model->group_count; index++) {
-        const doll_group *group = &model->groups[index];
-        if (worker->within[index] > group->most ||
-            group->size - worker->elsewhere[index] < group->least)
-            return group->source;
-    }
-    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
-        const int32_t first = plan->position[rule->item], second = plan->position[rule->other];
-        if (rp_min(first, second) == at &&
-            !(rule->allowed & rp_relation_of(labels[first], labels[second])))
-            return rule->source;
-    }
-    return RP_ALLOWED;
+    spread(model, relaxed, multipliers, count);
 }

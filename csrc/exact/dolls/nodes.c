@@ -1,5 +1,4 @@
 // What happens at a root, at a leaf, and where the host's own check is asked.
-#include "core/rules.h"
 #include "dolls.h"
 
 #include <string.h>
@@ -11,7 +10,7 @@ int32_t rp_record_doll_root(const doll_plan *plan) {
     // Shifts may take an inner doll below its floor, so its root claims no more than its children.
     const int64_t inner = rp_doll_cost(plan, -model->shift_limit * plan->size) + plan->floor;
     const int64_t lowest =
-        plan->configuration.strength > 0 || plan->configuration.priced ? inner : 0;
+        plan->configuration.strength > 0 || plan->configuration.multipliers ? inner : 0;
     return rp_record(model->search->trace,
                      (rp_node){.bound = rp_is_last_doll(plan) ? model->problem->floor : lowest,
                                .incumbent = rp_doll_incumbent(plan, plan->limit),
@@ -46,9 +45,10 @@ void rp_doll_leaf(const doll_plan *plan, doll_task *task, doll_worker *worker, i
     rp_search *search = plan->model->search;
     node->outcome = RP_NEW_INCUMBENT;
     if (rp_is_last_doll(plan)) {
-        // Prices make the value fall short of the true cost.
+        // Multipliers make the value fall short of the true cost.
         write_ranks(plan, task, worker, 0);
         node->bound = rp_cost(search->problem, worker->ranks);
+        assert(rp_doll_cost(plan, value) <= node->bound);
         task->ticks += (int64_t)plan->size * plan->size / 4;
         value = rp_doll_limit(plan, node->bound);
         if (rp_offers_directly(plan)) {

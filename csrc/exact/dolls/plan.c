@@ -11,13 +11,13 @@ static void arrange(doll_plan *plan) {
         plan->total_degree += (double)model->degrees[item] + 1;
         for (size_t row = 0; row < (size_t)model->labels * items; row += items) {
             plan->unary[row + at] = model->unary[row + item];
-            if (plan->prices)
-                plan->prices[row + at] = model->prices[row + item];
+            if (plan->lagrangian)
+                plan->lagrangian[row + at] = model->lagrangian[row + item];
         }
     }
 }
 
-doll_plan *rp_open_plan(doll_model *model, doll_configuration configuration) {
+doll_plan *rp_open_plan(doll_model *model, rp_configuration configuration) {
     rp_arena *arena = &model->arena;
     const size_t items = (size_t)model->items, labels = (size_t)model->labels;
     doll_plan *plan = rp_take(arena, 1, sizeof *plan);
@@ -25,7 +25,7 @@ doll_plan *rp_open_plan(doll_model *model, doll_configuration configuration) {
         return NULL;
     plan->model = model;
     plan->configuration = configuration;
-    plan->configuration.priced = configuration.priced && model->prices;
+    plan->configuration.multipliers = configuration.multipliers && model->lagrangian;
     plan->sequence = rp_take_raw(arena, items, sizeof *plan->sequence);
     plan->position = rp_take_raw(arena, items, sizeof *plan->position);
     plan->steps = rp_take_raw(arena, (size_t)rp_plan_bytes(model, model->items), 1);
@@ -34,8 +34,8 @@ doll_plan *rp_open_plan(doll_model *model, doll_configuration configuration) {
     plan->optima = rp_take(arena, items + 1, sizeof *plan->optima);
     plan->inside = rp_take(arena, labels * items, sizeof *plan->inside);
     plan->unary = rp_take_raw(arena, labels * items, sizeof *plan->unary);
-    if (plan->configuration.priced)
-        plan->prices = rp_take_raw(arena, labels * items, sizeof *plan->prices);
+    if (plan->configuration.multipliers)
+        plan->lagrangian = rp_take_raw(arena, labels * items, sizeof *plan->lagrangian);
     plan->reference = rp_take_raw(arena, items, sizeof *plan->reference);
     plan->by_label = rp_take_raw(arena, labels + 1, sizeof *plan->by_label);
     plan->best = rp_take_raw(arena, items, sizeof *plan->best);
@@ -46,7 +46,7 @@ doll_plan *rp_open_plan(doll_model *model, doll_configuration configuration) {
     arrange(plan);
     const int64_t pairs = (int64_t)(items * items);
     plan->spent =
-        configuration.sequence == BY_BALANCE ? pairs * (12 + model->items / 25) : pairs / 4;
+        configuration.sequence == RP_BY_BALANCE ? pairs * (12 + model->items / 25) : pairs / 4;
     rp_spend(model->search, plan->spent);
     return plan;
 }
@@ -56,7 +56,7 @@ void rp_grow_doll(doll_plan *plan) {
     const size_t at = (size_t)plan->size++, labels = (size_t)model->labels;
     const size_t item = (size_t)plan->sequence[at];
     plan->degree_share += ((double)model->degrees[item] + 1) / plan->total_degree;
-    plan->share = plan->configuration.weighed && !rp_is_last_doll(plan)
+    plan->share = plan->configuration.by_degree && !rp_is_last_doll(plan)
                       ? plan->degree_share
                       : (double)plan->size / model->items;
     model->kernels->grow(plan);
@@ -83,5 +83,6 @@ void rp_adopt_labels(doll_plan *plan, const int16_t *labels, int64_t value) {
 int64_t rp_doll_limit(const doll_plan *plan, int64_t cutoff) {
     const doll_model *model = plan->model;
     const int64_t units = -((model->problem->all_tied - cutoff) >> model->unit_shift);
-    return rp_min(units, model->ceiling) - plan->configuration.priced * model->price_offset;
+    return rp_min(units, model->ceiling) -
+           plan->configuration.multipliers * model->lagrangian_offset;
 }

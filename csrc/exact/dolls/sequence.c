@@ -132,9 +132,8 @@ static void likeness(const doll_model *model, rp_arena *arena, const int32_t *li
 
 // Herding from both ends: each next item best cancels the drift of those before it, so that every
 // doll, and every set of labelled items, acts on the rest as the whole does.
-static void balance(const doll_model *model, rp_arena *arena,
-                    const doll_configuration *configuration, const int32_t *line,
-                    int32_t *sequence) {
+static void balance(const doll_model *model, rp_arena *arena, const rp_configuration *configuration,
+                    const int32_t *line, int32_t *sequence) {
     const size_t items = (size_t)model->items;
     double *gram = rp_take_raw(arena, items * items, sizeof *gram);
     double *drifts = rp_take(arena, 2 * items, sizeof *drifts);
@@ -161,20 +160,20 @@ static void balance(const doll_model *model, rp_arena *arena,
 // While both items of a pair rule are open, the tables cannot see what the rule costs. So a few
 // such items join last, and are labelled first.
 static void defer_related(const doll_model *model, int64_t *keys, int32_t *sequence) {
-    const rp_rules *rules = &model->problem->rules;
+    const rp_compiled *rules = model->rules;
     const int32_t items = model->items;
     if (rules->pair_count == 0 || rules->pair_count * 16 > items)
         return;
     for (int32_t at = 0; at < items; at++)
         keys[sequence[at]] = at;
-    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
+    for (const rp_pair *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
         keys[rule->item] = keys[rule->item] % items + items;
         keys[rule->other] = keys[rule->other] % items + items;
     }
     rp_sort_by_key(keys, items, sequence);
 }
 
-bool rp_make_sequence(const doll_model *model, const doll_configuration *configuration,
+bool rp_make_sequence(const doll_model *model, const rp_configuration *configuration,
                       int32_t *sequence) {
     const size_t items = (size_t)model->items;
     rp_arena arena = {0};
@@ -185,12 +184,12 @@ bool rp_make_sequence(const doll_model *model, const doll_configuration *configu
         arena.failed = !line_up_by_borda(model, keys, order);
     else if (!arena.failed)
         line_up(model, keys, order);
-    if (!arena.failed && configuration->sequence == BY_BALANCE) {
+    if (!arena.failed && configuration->sequence == RP_BY_BALANCE) {
         balance(model, &arena, configuration, order, sequence);
     } else if (!arena.failed) {
         spread(model, order, configuration->phase, keys, sequence);
-        if (configuration->sequence != BY_RANK)
-            sort_by_degree(model, configuration->sequence == BY_DEGREE_IN_BUCKET, keys, sequence,
+        if (configuration->sequence != RP_BY_RANK)
+            sort_by_degree(model, configuration->sequence == RP_BY_DEGREE_IN_BUCKET, keys, sequence,
                            order, counts);
     }
     if (!arena.failed)

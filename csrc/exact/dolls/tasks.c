@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { FIRST_SLICE = 32000, SOLO_ROUNDS = 3 };
-
 static bool equip(doll_plan *plan, doll_task *task) {
     rp_arena *arena = &plan->model->arena;
     const size_t items = (size_t)plan->model->items;
@@ -109,18 +107,19 @@ static int64_t collect(doll_plan *plan) {
 
 bool rp_doll_round(doll_plan *plan) {
     const doll_model *model = plan->model;
-    const int32_t round = plan->rounds;
+    const int32_t round = plan->rounds, solo = model->settings.solo_rounds;
     plan->rounds += round < 16;
     if (rp_is_last_doll(plan))
         plan->limit = rp_min(plan->limit, rp_doll_limit(plan, rp_cutoff(model->search)));
-    if (round >= SOLO_ROUNDS && !model->search->check)
-        share_out(plan, (int32_t)rp_min(RP_DOLL_TASKS,
-                                        rp_max(plan->task_count, 16 << (round - SOLO_ROUNDS))));
+    if (round >= solo && !model->search->check)
+        share_out(plan,
+                  (int32_t)rp_min(RP_DOLL_TASKS, rp_max(plan->task_count, 16 << (round - solo))));
     // Resuming replays a path, which must stay small beside the slice.
     const int64_t replay = rp_plan_bytes(model, plan->size) / 128;
     for (doll_task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
         task->limit = plan->limit;
-        task->allowance = rp_max((int64_t)FIRST_SLICE << rp_min(round, SOLO_ROUNDS), 4 * replay);
+        task->allowance =
+            rp_max((int64_t)model->settings.first_slice << rp_min(round, solo), 4 * replay);
         task->ticks = 100 + (int64_t)(plan->size - task->open) * 12 + replay -
                       rp_plan_bytes(model, task->open) / 128;
         task->node_count = 0;

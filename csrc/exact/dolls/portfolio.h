@@ -1,0 +1,49 @@
+// Russian-doll search for one bucket count. No one sequence or shift suits every input, so a
+// portfolio of them shares the work. See dolls.h for the bound.
+#ifndef RP_PORTFOLIO_H
+#define RP_PORTFOLIO_H
+
+#include "core/search.h"
+
+// cffi begin
+enum rp_sequence { RP_BY_RANK, RP_BY_DEGREE, RP_BY_BALANCE, RP_BY_DEGREE_IN_BUCKET };
+enum { RP_MOST_CONFIGURATIONS = 16 };
+
+// `Configuration` in rankplat/kernels/dolls.py describes the fields.
+typedef struct {
+    int32_t sequence;
+    double strength, phase, reach;
+    bool by_borda, multipliers, by_degree;
+    int32_t entry;
+} rp_configuration;
+
+// The options of `dolls` describe these.
+typedef struct {
+    int32_t ramp_items, multiplier_rounds, first_slice, solo_rounds;
+} rp_dolls_settings;
+
+typedef struct {
+    double unevenness;  // the mean square of the weighted degrees, over their mean squared
+    double tying_share; // of the pairs: those whose tie is cheaper than either order
+    int64_t plan_bytes, worker_bytes, set_up_ticks;
+    int32_t lane_bits;
+} rp_doll_facts;
+
+typedef struct rp_portfolio rp_portfolio;
+
+// `reference` is a ranking in `labels` buckets. Returns NULL if the search has stopped.
+rp_portfolio *rp_portfolio_open(rp_search *search, const int32_t *reference, int32_t labels,
+                                rp_dolls_settings settings, rp_doll_facts *facts);
+void rp_portfolio_close(rp_portfolio *portfolio);
+
+// Goes on for about `work` ticks. Returns whether every ranking with this bucket count that is
+// below the cutoff has been offered.
+int32_t rp_portfolio_run(rp_search *search, rp_portfolio *portfolio,
+                         const rp_configuration *configurations, int32_t count, int64_t work);
+
+// A lower bound on the rankings with this bucket count, for about `work` ticks.
+int64_t rp_portfolio_bound(rp_search *search, rp_portfolio *portfolio,
+                           const rp_configuration *configuration, int64_t work);
+// cffi end
+
+#endif

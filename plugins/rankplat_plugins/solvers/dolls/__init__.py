@@ -1,0 +1,181 @@
+"""Russian-doll search: exact for a small number of buckets, up to hundreds of items."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+import rankplat as rp
+from rankplat.kernels import Int32s, heuristics
+from rankplat.kernels.dolls import Portfolio, Sequence, Settings
+from rankplat.kernels.exact import spare_memory
+from rankplat_plugins.solvers.dolls.configurations import (
+    Traits,
+    bounding_configuration,
+    portfolio_for,
+)
+
+_USUAL_MB = 4000
+_OPTIONS = (
+    rp.Option(
+        "memory", 0, f"megabytes; 0 is {_USUAL_MB:,}, or half of what the machine can spare", 0
+    ),
+    rp.Option("without", "", "configurations to leave out of the portfolio, such as plain,rank"),
+    rp.Option("opening_ticks", 10, "for each pair, for a first ranking", 0),
+    rp.Option("first_search", 8, "set-ups of work before local search gets a second turn", 1),
+    rp.Option(
+        "search_share", 0.083, "of the work, since shifts are only as good as the reference", 0, 1
+    ),
+    rp.Option(
+        "late_search_share", 0.031, "the same after the first bound, when gains are rare", 0, 1
+    ),
+    rp.Option("ruled_search_share", 0.25, "the same under rules, which make gains harder", 0, 1),
+    rp.Option(
+        "restart_share", 0.1, "a better ranking that moves more items becomes the reference", 0
+    ),
+    rp.Option(
+        "first_bound", 4 * 10**7, "ticks before an early bound, as most searches end sooner", 1
+    ),
+    rp.Option("bound_share", 0.083, "of the work so far, for each early bound", 0, 1),
+    rp.Option("tiny_items", 40, "up to here strong shifts suit any bucket count", 0),
+    rp.Option("few_items", 64, "up to here the cheapest sequences go first", 0),
+    rp.Option("balance_items", 800, "balancing a longer sequence takes too long", 0, 10**4),
+    rp.Option("unevenness", 1.2, "weighted degrees that vary more suit sequences by degree", 1),
+    rp.Option("tying_share", 0.1, "of the pairs; if more would rather tie, shifts come later", 0),
+    rp.Option(
+        "ramp_items", 5, "for each label; shifts in a smaller doll are mostly noise", 1, 10**4
+    ),
+    rp.Option("multiplier_rounds", 150, "to find the Lagrange multipliers", 1, 10**6),
+    rp.Option("first_slice", 32_000, "ticks in a doll's first round; later ones double", 1, 10**9),
+    rp.Option("solo_rounds", 3, "before a doll is shared out, as threads take time to start", 1, 8),
+)
+
+
+def solve(
+    problem: rp.Problem, options: rp.Options, context: rp.Context
+) -> Generator[None, None, None]:
+    heuristics.ils(context.search, context.seed, options["opening_ticks"] * len(problem) ** 2)
+    for labels in range(problem.min_buckets, problem.max_buckets + 1):
+        while context.bound < context.cutoff and not (
+            yield from _Count(context, options, labels).search()
+        ):
+            pass
+    while context.should_stop(0):  # the claim counts only within a turn
+        yield
+    context.report_exhausted()
+
+
+class _Count:
+    """The search of one bucket count, around one reference ranking."""
+
+    def __init__(self, context: rp.Context, options: rp.Options, labels: int) -> None:
+        self._context, self._options, self._labels = context, options, labels
+        self._settings = Settings._make(map(options.__getitem__, Settings._fields))
+
+    def search(self) -> Generator[None, None, bool]:
+        """Returns True at the end, or False to start again around a much better ranking."""
+        context, options, search = self._context, self._options, self._context.search
+        while context.should_stop(0):
+            yield
+        reference = self._reference()
+        portfolio = Portfolio(search, reference, self._settings)
+        traits, set_up = self._traits(portfolio), portfolio.facts.set_up_ticks
+        configurations = portfolio_for(traits, options["without"])[
+            : self._plans_that_fit(portfolio)
+        ]
+        spent = 0
+        next_search, next_bound = (
+            options["first_search"] * set_up,
+            max(options["first_bound"], 30 * set_up),
+        )
+        while True:
+            ticks = search.ticks
+            if portfolio.run(configurations, min(next_search, next_bound) - spent):
+                return True
+            known_cost = search.best_cost
+            if spent + search.ticks - ticks >= next_search:
+                heuristics.ils(search, context.seed, int(self._search_share(spent) * next_search))
+                next_search = 2 * (spent + search.ticks - ticks)
+            if spent + search.ticks - ticks >= next_bound:
+                self._raise_bound(traits, int(options["bound_share"] * next_bound))
+                next_bound *= 4
+            spent += search.ticks - ticks
+            if context.should_stop(0):
+                yield
+            if search.best_cost != known_cost and self._is_outdated(reference):
+                return False
+
+    def _incumbent(self) -> Int32s | None:
+        best = self._context.best
+        return best if best is not None and best[best.argmax()] == self._labels else None
+
+    def _reference(self) -> Int32s:
+        if (best := self._incumbent()) is not None:
+            return best
+        context, problem, labels = self._context, self._context.problem, self._labels
+        work = (10_000 + (2 + labels) * len(problem) ** 2) * (10 if self._is_ruled() else 1)
+        narrow = problem.constrained(rp.constraint("buckets", labels))
+        if (best := context.solve(narrow, "ils", work=work).best) is not None:
+            context.offer(best)
+            return best
+        even = np.argsort(problem.costs.borda_order()) * labels // len(problem)
+        return even.astype(np.int32) + 1
+
+    def _is_outdated(self, reference: Int32s) -> bool:
+        best = self._incumbent()
+        return best is not None and np.mean(best != reference) > self._options["restart_share"]
+
+    def _is_ruled(self) -> bool:
+        return bool(self._context.problem.rules.kinds - {"buckets"})
+
+    def _search_share(self, spent: int) -> float:
+        early = "search_share" if spent < self._options["first_bound"] else "late_search_share"
+        return float(self._options["ruled_search_share" if self._is_ruled() else early])
+
+    def _traits(self, portfolio: Portfolio) -> Traits:
+        options, items = self._options, len(self._context.problem)
+        return Traits(
+            self._labels,
+            tiny=items <= options["tiny_items"],
+            small=items <= options["few_items"],
+            uneven=portfolio.facts.unevenness > options["unevenness"],
+            tied=portfolio.facts.tying_share > options["tying_share"],
+            balanced=Sequence.BY_BALANCE if items <= options["balance_items"] else Sequence.BY_RANK,
+        )
+
+    def _plans_that_fit(self, portfolio: Portfolio) -> int:
+        """Beside the tables of two threads and the plan that bounds."""
+        context, facts = self._context, portfolio.facts
+        megabytes = self._options["memory"] or min(_USUAL_MB, spare_memory(context.search) // 10**6)
+        plans: int = (megabytes * 10**6 - 2 * facts.worker_bytes) // (facts.plan_bytes + 1) - 1
+        if plans < 1:
+            raise rp.Declined(
+                f"dolls needs more than {megabytes:,} MB for {len(context.problem):,} items in "
+                f"{self._labels:,} buckets; raise its option memory, or use auto"
+            )
+        return plans
+
+    def _raise_bound(self, traits: Traits, work: int) -> None:
+        """A bound for this bucket count holds for all once the others are done with."""
+        context = self._context
+        if self._labels == context.problem.max_buckets and not context.search.stop:
+            portfolio = Portfolio(context.search, self._reference(), self._settings)
+            bound = portfolio.bound(bounding_configuration(traits), work)
+            context.report_bound(
+                bound if context.best_cost is None else min(bound, context.best_cost)
+            )
+
+
+@rp.hookimpl
+def rankplat_solvers() -> list[rp.SolverSpec]:
+    return [
+        rp.SolverSpec(
+            "dolls",
+            solve,
+            "Russian-doll search, exact for a small number of buckets",
+            options=_OPTIONS,
+            constraints=rp.ALL_CONSTRAINTS,
+            exact=True,
+            all_optima=True,
+            tracing=True,
+        )
+    ]

@@ -1,0 +1,85 @@
+"""Russian-doll search for one bucket count, which can be paused."""
+
+import enum
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from rankplat.errors import InputError
+from rankplat.kernels._bridge import ffi, lib, pointer
+from rankplat.kernels.search import Search
+
+_MOST_WORK = 2**60
+
+
+class Sequence(enum.IntEnum):
+    """The order in which items join the dolls."""
+
+    BY_RANK = lib.RP_BY_RANK
+    BY_DEGREE = lib.RP_BY_DEGREE
+    BY_DEGREE_IN_BUCKET = lib.RP_BY_DEGREE_IN_BUCKET
+    BY_BALANCE = lib.RP_BY_BALANCE
+
+
+class Configuration(NamedTuple):
+    sequence: Sequence
+    #: Of the shifts, from 0 to 1.
+    strength: float
+    #: Varies the sequence, from 0 to 1.
+    phase: float = 0.5
+    #: In buckets: how far apart items may stand and still balance each other.
+    reach: float = 0.5
+    #: Whether a bucket's items line up by Borda score, and not by how near they are to moving.
+    by_borda: bool = False
+    #: Whether limits on sizes and counts get Lagrange multipliers.
+    multipliers: bool = True
+    #: Whether a doll's share of the whole goes by weighted degree, and not by count.
+    by_degree: bool = False
+    #: It joins once those before it have cost this many set-ups.
+    entry: int = 0
+
+
+class Settings(NamedTuple):
+    ramp_items: int
+    multiplier_rounds: int
+    first_slice: int
+    solo_rounds: int
+
+
+@lru_cache(64)
+def _in_c(configurations: tuple[Configuration, ...]) -> Any:
+    if not 0 < len(configurations) <= lib.RP_MOST_CONFIGURATIONS or not all(
+        0 <= each.strength <= 1 and 0 <= each.phase <= 1 and each.reach >= 0.01
+        for each in configurations
+    ):
+        raise InputError(f"these are not usable configurations: {configurations}")
+    return ffi.new("rp_configuration[]", configurations)
+
+
+class Portfolio:
+    """For the bucket count of `reference`, a ranking. A good one prunes far more."""
+
+    def __init__(self, search: Search, reference: ArrayLike, settings: Settings) -> None:
+        if min(settings) < 1 or settings.solo_rounds > 8:
+            raise InputError(f"these are not usable settings: {settings}")
+        ranks = search.costs.checked(reference)
+        #: csrc/exact/dolls/portfolio.h describes them. All 0 if the search has stopped.
+        self.facts = ffi.new("rp_doll_facts *")
+        arguments = pointer("int32_t", ranks), int(ranks[ranks.argmax()]), settings, self.facts
+        self._search = search
+        self._state = ffi.gc(
+            search._call(lib.rp_portfolio_open, *arguments), lib.rp_portfolio_close
+        )
+
+    def run(self, configurations: tuple[Configuration, ...], work: int) -> bool:
+        """Goes on, and returns whether this bucket count holds nothing more below the cutoff."""
+        arguments = self._state, _in_c(configurations), len(configurations), min(work, _MOST_WORK)
+        return bool(self._state and self._search._call(lib.rp_portfolio_run, *arguments))
+
+    def bound(self, configuration: Configuration, work: int) -> int:
+        """No ranking with this bucket count costs less."""
+        if not self._state:
+            return self._search.costs.floor
+        arguments = self._state, _in_c((configuration,)), max(0, min(work, _MOST_WORK))
+        return int(self._search._call(lib.rp_portfolio_bound, *arguments))

@@ -1,0 +1,56 @@
+"""What is particular to dolls: lane widths, resuming and its portfolio."""
+
+import numpy as np
+import pytest
+
+import rankplat as rp
+from rankplat.kernels.dolls import Configuration, Portfolio, Sequence, Settings
+from support import oracle
+
+SETTINGS = Settings(ramp_items=1, multiplier_rounds=20, first_slice=1000, solo_rounds=1)
+RANKS = np.arange(60) + np.random.default_rng(1).normal(0, 25, (5, 60))
+
+
+def with_widest_row(rng, swing):
+    """Six items, the first of which swings by this much, nearly all in one direction."""
+    lead = rng.integers(-swing // 12, swing // 12, (6, 6)) | 1
+    sign = rng.choice([-1, 1])
+    lead[0, 1:] = lead[1:, 0] = sign * (swing // 5)
+    lead[0, 1] += sign * (swing % 5)
+    return rp.Problem(lead, 0 * lead)
+
+
+@pytest.mark.parametrize(
+    ("swing", "bits"), [(24_575, 16), (24_576, 32), (1_610_612_735, 32), (1_610_612_736, 64)]
+)
+@pytest.mark.parametrize("path", rp.kernels.simd_paths())
+def test_the_edges_of_the_lane_widths(swing, bits, path):
+    rng = np.random.default_rng(swing)
+    for _ in range(10):
+        problem = with_widest_row(rng, swing).constrained(rp.constraint("buckets", 3))
+        with rp.kernels.use_simd(path):
+            context = rp.Context(problem)
+            # A poor reference asks for shifts that must be clamped.
+            portfolio = Portfolio(context.search, rng.permutation([1, 1, 2, 2, 3, 3]), SETTINGS)
+            assert portfolio.run((Configuration(Sequence.BY_RANK, 1),), 10**9)
+        assert (portfolio.facts.lane_bits, context.best_cost) == (bits, oracle.optima(problem)[0])
+
+
+@pytest.mark.parametrize("buckets", [6, (4, 6)])
+def test_short_turns_resume(buckets):
+    whole = rp.solve(RANKS, buckets, solver="dolls")
+    context, turns = rp.Context(whole.problem), 1
+    while context.run("dolls", work=whole.work // 40) is rp.Ending.PAUSED:
+        turns += 1
+        assert turns < 100
+    assert turns > 5
+    assert (context.finished, context.best_cost) == (True, whole.cost)
+
+
+def test_configurations_can_be_left_out():
+    usual = rp.solve(RANKS, 5, solver="dolls")
+    other = rp.solve(RANKS, 5, solver="dolls", options={"without": "rank"})
+    assert (other.status, other.cost) == ("optimal", usual.cost)
+    assert other.nodes != usual.nodes
+    with pytest.raises(rp.InputError, match="no configuration 'rnak'"):
+        rp.solve(RANKS, 5, solver="dolls", options={"without": "rnak"})
