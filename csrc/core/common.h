@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 #define RP_INLINE static inline __attribute__((always_inline))
+// Marks what only assertions read. They run in a build with -UNDEBUG.
+#define RP_FOR_ASSERT __attribute__((unused))
 
 RP_INLINE int64_t rp_min(int64_t a, int64_t b) {
     return a < b ? a : b;

@@ -10,17 +10,17 @@
 // Both functions return 0 without memory.
 int32_t rp_borda_order(const rp_problem *problem, int32_t *order);
 
-// The cheapest way to cut `order` into min_buckets..max_buckets runs. Returns how many it made.
+// The cheapest way to segment `order` into min_buckets..max_buckets runs. Returns how many it made.
 int32_t rp_segment_order(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
                          int32_t max_buckets, int32_t *ranks);
 // cffi end
 
-// Lines up the items of each bucket, then cuts anew into runs of shortest..longest items, with each
+// Lines up the items of each bucket, then makes new runs of shortest..longest items, with each
 // border near its old place. The bucket count must be allowed, and stays so. Returns its ticks.
 int64_t rp_resegment(const rp_problem *problem, int32_t shortest, int32_t longest, int32_t *ranks,
                      rp_arena *arena);
 
-// Cuts `order` into runs of nearly equal length, without a look at the costs.
+// Segments `order` into runs of nearly equal length, without a look at the costs.
 void rp_segment_evenly(int32_t items, const int32_t *order, int32_t buckets, int32_t *ranks);
 
 int32_t rp_bucket_count(int32_t items, const int32_t *ranks);

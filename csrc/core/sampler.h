@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 // cffi begin
-// A Metropolis walk from `center` over the rankings with the same buckets 1..b that lie within
+// A Metropolis sampler from `center` over the rankings with the same buckets 1..b that lie within
 // Kemeny distance `radius` of it. It settles on odds of exp(-decay * distance). Writes where it
 // stands after `steps` to `ranks`, and returns 0 for lack of memory.
 int32_t rp_sample_near(int32_t items, int32_t buckets, const int32_t *center, double decay,

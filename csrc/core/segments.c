@@ -1,17 +1,17 @@
-// Cuts an order into buckets. All pairs keep their order but those inside a run, which are tied, so
-// the best cut is the one whose runs hold the largest sum of leads.
+// Segments an order into buckets. All pairs keep their order but those inside a run, which are
+// tied, so the best segmentation is the one whose runs hold the largest sum of leads.
 #include "heuristics/ils/ils.h"
 #include "order.h"
 #include "simd.h"
 
 #include <string.h>
 
-// A cut this short is made however late it is.
+// A segmentation this short is made however late it is.
 enum { BRIEF_TICKS = 10000000 };
-// A large cut reads its costs from main memory, and so takes longer than its ticks say.
+// A large segmentation reads its costs from main memory, and so takes longer than its ticks say.
 static const double SECONDS_PER_TICK = 2e-9;
 
-// The best cuts of each prefix into one number of runs. Only prefixes first..last are considered.
+// The best segmentation of each prefix first..last into one number of runs.
 typedef struct {
     int32_t first, last;
     int64_t *saved;
@@ -40,68 +40,68 @@ RP_INLINE int32_t best_start(const int64_t *saved, const int64_t *inside, int32_
 RP_SIMD_PATHS(best_start, int32_t, (const int64_t *saved, const int64_t *inside, int32_t count),
               return best_start(saved, inside, count));
 
-static void end_run(const segmenter *cut, const row *before, const row *own, int32_t end) {
-    const int32_t first = (int32_t)rp_max(before->first, end - cut->longest);
-    const int32_t last = (int32_t)rp_min(before->last, end - cut->shortest);
+static void end_run(const segmenter *dp, const row *before, const row *own, int32_t end) {
+    const int32_t first = (int32_t)rp_max(before->first, end - dp->longest);
+    const int32_t last = (int32_t)rp_min(before->last, end - dp->shortest);
     own->saved[end - own->first] = -RP_NO_COST;
     if (first > last)
         return;
     const int32_t start =
-        first + best_start_paths[cut->problem->simd](before->saved + (first - before->first),
-                                                     cut->inside + first, last - first + 1);
-    own->saved[end - own->first] = before->saved[start - before->first] + cut->inside[start];
+        first + best_start_paths[dp->problem->simd](before->saved + (first - before->first),
+                                                    dp->inside + first, last - first + 1);
+    own->saved[end - own->first] = before->saved[start - before->first] + dp->inside[start];
     own->starts[end - own->first] = start;
 }
 
-static void fill_rows(const segmenter *cut) {
-    const int32_t items = cut->problem->items, step = cut->top > 0;
-    cut->rows[0].saved[0] = 0;
+static void fill_rows(const segmenter *dp) {
+    const int32_t items = dp->problem->items, step = dp->top > 0;
+    dp->rows[0].saved[0] = 0;
     for (int32_t end = 1, lowest = step; end <= items; end++) {
-        while (cut->rows[lowest].last < end)
+        while (dp->rows[lowest].last < end)
             lowest++;
-        const int64_t *trail = rp_row(cut->problem->trail, items, cut->order[end - 1]);
-        const int64_t first = rp_max(cut->rows[lowest - step].first, end - cut->longest);
+        const int64_t *trail = rp_row(dp->problem->trail, items, dp->order[end - 1]);
+        const int64_t first = rp_max(dp->rows[lowest - step].first, end - dp->longest);
         int64_t sum = 0;
         for (int32_t start = end - 2; start >= first; start--)
-            cut->inside[start] += sum += trail[cut->order[start]];
-        for (int32_t runs = lowest; runs <= cut->top && cut->rows[runs].first <= end; runs++)
-            end_run(cut, &cut->rows[runs - step], &cut->rows[runs], end);
+            dp->inside[start] += sum += trail[dp->order[start]];
+        for (int32_t runs = lowest; runs <= dp->top && dp->rows[runs].first <= end; runs++)
+            end_run(dp, &dp->rows[runs - step], &dp->rows[runs], end);
     }
 }
 
-// Returns the number of runs, or 0 if no cut has runs of the allowed lengths.
-static int32_t read_back(const segmenter *cut, int32_t *ranks) {
-    const int32_t items = cut->problem->items;
+// Returns the number of runs, or 0 if no segmentation has runs of the allowed lengths.
+static int32_t read_back(const segmenter *dp, int32_t *ranks) {
+    const int32_t items = dp->problem->items;
     const row *at = NULL;
     int64_t most = -RP_NO_COST / 2;
-    for (const row *own = cut->rows + cut->fewest; own <= cut->rows + cut->top; own++)
+    for (const row *own = dp->rows + dp->fewest; own <= dp->rows + dp->top; own++)
         if (own->last == items && own->saved[items - own->first] > most) {
             most = own->saved[items - own->first];
             at = own;
         }
     int32_t made = 0;
-    for (int32_t end = items; at && end > 0; at -= cut->top > 0, made++)
+    for (int32_t end = items; at && end > 0; at -= dp->top > 0, made++)
         for (const int32_t start = at->starts[end - at->first]; end > start;)
-            ranks[cut->order[--end]] = -made;
+            ranks[dp->order[--end]] = -made;
     for (int32_t item = 0; item < items; item++)
         ranks[item] += made;
     return made;
 }
 
 // If `ends` is set, run k ends within `reach` buckets of where bucket k of `buckets` ends now.
-static int32_t run_segmenter(segmenter *cut, const int32_t *ends, int32_t buckets, int32_t reach,
+static int32_t run_segmenter(segmenter *dp, const int32_t *ends, int32_t buckets, int32_t reach,
                              int32_t *ranks, rp_arena *arena) {
-    const int32_t items = cut->problem->items;
-    cut->rows = rp_take(arena, (size_t)cut->top + 1, sizeof *cut->rows);
-    cut->inside = rp_take(arena, (size_t)items, sizeof *cut->inside);
+    const int32_t items = dp->problem->items;
+    dp->rows = rp_take(arena, (size_t)dp->top + 1, sizeof *dp->rows);
+    dp->inside = rp_take(arena, (size_t)items, sizeof *dp->inside);
     if (arena->failed)
         return 0;
     size_t cells = 0;
-    for (int32_t runs = 0; runs <= cut->top; runs++) {
-        row *own = &cut->rows[runs];
+    for (int32_t runs = 0; runs <= dp->top; runs++) {
+        row *own = &dp->rows[runs];
         own->first = runs;
-        own->last = runs == 0 && cut->top ? 0 : (int32_t)rp_min(items, items - cut->fewest + runs);
-        if (ends && cut->top) {
+        own->last = runs == 0 && dp->top ? 0 : (int32_t)rp_min(items, items - dp->fewest + runs);
+        if (ends && dp->top) {
             own->first = (int32_t)rp_max(own->first, ends[rp_max(0, runs - reach)]);
             own->last = (int32_t)rp_min(own->last, ends[rp_min(buckets, runs + reach)]);
         }
@@ -111,14 +111,14 @@ static int32_t run_segmenter(segmenter *cut, const int32_t *ends, int32_t bucket
     int32_t *starts = rp_take_raw(arena, cells, sizeof *starts);
     if (arena->failed)
         return 0;
-    for (row *own = cut->rows; own <= cut->rows + cut->top; own++) {
+    for (row *own = dp->rows; own <= dp->rows + dp->top; own++) {
         own->saved = saved;
         own->starts = starts;
         saved += own->last - own->first + 1;
         starts += own->last - own->first + 1;
     }
-    fill_rows(cut);
-    return read_back(cut, ranks);
+    fill_rows(dp);
+    return read_back(dp, ranks);
 }
 
 static segmenter new_segmenter(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
@@ -135,8 +135,8 @@ static segmenter new_segmenter(const rp_problem *problem, const int32_t *order, 
 int32_t rp_segment_order(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
                          int32_t max_buckets, int32_t *ranks) {
     rp_arena arena = {0};
-    segmenter cut = new_segmenter(problem, order, min_buckets, max_buckets);
-    const int32_t made = run_segmenter(&cut, NULL, 0, 0, ranks, &arena);
+    segmenter dp = new_segmenter(problem, order, min_buckets, max_buckets);
+    const int32_t made = run_segmenter(&dp, NULL, 0, 0, ranks, &arena);
     rp_release(&arena);
     return made;
 }
@@ -175,15 +175,15 @@ int64_t rp_resegment(const rp_problem *problem, int32_t shortest, int32_t longes
     rp_order_by_rank(items, ranks, NULL, listed, ends);
     const int64_t pairs = sort_buckets(problem, ends, buckets, listed, deficits, order);
     const int32_t reach = 2 + buckets / 100;
-    segmenter cut =
+    segmenter dp =
         new_segmenter(problem, order, problem->rules.min_buckets, problem->rules.max_buckets);
-    cut.top = (int32_t)rp_min(cut.top, buckets + reach);
-    cut.shortest = shortest;
-    cut.longest = longest;
-    run_segmenter(&cut, ends, buckets, reach, ranks, arena);
+    dp.top = (int32_t)rp_min(dp.top, buckets + reach);
+    dp.shortest = shortest;
+    dp.longest = longest;
+    run_segmenter(&dp, ends, buckets, reach, ranks, arena);
     const int64_t widest = (int64_t)items * rp_min(items / 2, longest), band = 2 * reach + 1;
-    return cut.top ? pairs + rp_min(widest, pairs * band) * (4 + band) / 4 + 10 * band * items
-                   : pairs + widest * 5 / 4;
+    return dp.top ? pairs + rp_min(widest, pairs * band) * (4 + band) / 4 + 10 * band * items
+                  : pairs + widest * 5 / 4;
 }
 
 // What it costs to have order[first..middle) ahead of order[from..to), and not tied with it.

@@ -7,6 +7,7 @@
 #include "core/rules.h"
 #include "exact.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct {
@@ -66,6 +67,7 @@ static void judge_child(tree *bb, int32_t depth, rp_node *child) {
         if (search->check || rp_has_rules(rules))
             broken = rp_broken_constraint(search, below->ranks, below->buckets, unplaced == 0);
     }
+    assert(broken != RP_ALLOWED || unplaced > 0 || child->bound == rp_cost(problem, below->ranks));
     child->constraint = (int16_t)broken;
     if (broken != RP_ALLOWED)
         child->outcome = RP_CUT_BY_CONSTRAINT;
@@ -73,6 +75,19 @@ static void judge_child(tree *bb, int32_t depth, rp_node *child) {
         child->outcome = RP_BRANCHED;
     else
         child->outcome = rp_offer(search, below->ranks) == RP_IMPROVED ? RP_NEW_INCUMBENT : RP_LEAF;
+}
+
+// Whether the incumbent lies under this child of the frame at `depth`.
+RP_FOR_ASSERT static bool leads_to_incumbent(const tree *bb, int32_t depth, int32_t child_place) {
+    const int32_t *order = bb->order, *ranks = bb->stack[depth].ranks, *best = bb->search->best;
+    for (int32_t at = depth; at > 0; at--) {
+        const int32_t place = at == depth ? child_place : 2 * ranks[order[at]] - 1;
+        for (int32_t other = 0; other < at; other++)
+            if (rp_relation_of(place, 2 * ranks[order[other]] - 1) !=
+                rp_relation_of(best[order[at]], best[order[other]]))
+                return false;
+    }
+    return bb->search->best_cost != RP_NO_COST;
 }
 
 // Every ranking not yet seen lies under the cheapest untried child of some frame.
@@ -114,6 +129,10 @@ static void explore(tree *bb) {
                          .constraint = RP_ALLOWED,
                          .decision = RP_INSERT};
         judge_child(bb, depth, &child);
+        assert(child.bound <= search->best_cost || !leads_to_incumbent(bb, depth, place));
+        // A plugin's own check of partial rankings may be wrong, which is no reason to abort.
+        assert(child.constraint == RP_ALLOWED || search->check ||
+               !leads_to_incumbent(bb, depth, place));
         search->nodes++;
         if (search->trace)
             level[1].node = rp_record(search->trace, child);

@@ -8,6 +8,7 @@
 #include "core/rules.h"
 #include "exact.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { MOST = RP_SUBSETS_MAX_ITEMS, HALF = MOST / 2, FIRST_ROOM = 1024 };
@@ -25,11 +26,11 @@ typedef struct {
 
 typedef struct {
     rp_search *search;
-    int32_t items, half, least_size, most_size;
+    int32_t items, half;
     int32_t order[MOST], ranks[MOST];
     set_sums *ahead, *tied, *behind; // by position: the item against a set
     uint32_t not_ahead[MOST], not_tied[MOST], not_behind[MOST]; // relations that rules forbid
-    uint32_t *groups;                                           // by count rule: its members
+    uint32_t *groups;                                           // by row: its items
     uint32_t placed[MOST + 1]; // by number of buckets: the items in them
     bool counts_buckets, stopped;
     int64_t budget, steps;
@@ -71,24 +72,25 @@ static void resize(table *dp, uint32_t room) {
     free(old);
 }
 
-// Whether the buckets so far rule out every completion. Only rules whose answer follows from the
+// Whether the buckets so far rule out every completion. Only rows whose answer follows from the
 // state and its next bucket are asked, so that it can be remembered. rp_offer checks the others.
-static bool breaks_count(const table *dp, int32_t buckets, uint32_t left) {
-    const rp_rules *rules = &dp->search->problem->rules;
-    for (int32_t index = 0; index < rules->count_count; index++) {
-        const rp_count_rule *rule = &rules->counts[index];
+static bool breaks_row(const table *dp, int32_t buckets, uint32_t left) {
+    const rp_compiled *open = &dp->search->problem->compiled;
+    for (int32_t index = 0; index < open->row_count; index++) {
+        const rp_linear_row *row = &open->rows[index];
+        assert(row->lowest == 0 && row->highest == row->end - row->begin); // its factors are 1
         uint32_t inside = 0, may_join = 0;
-        if (rule->first == -1 && rule->last == -1) {
+        if (row->first == -1 && row->last == -1) {
             inside = left ? 0 : dp->placed[buckets] & ~dp->placed[buckets - 1];
             may_join = left;
-        } else if ((rule->first == 1 || rule->first == rule->last) && buckets <= rule->last) {
-            inside = buckets < rule->first ? 0 : dp->placed[buckets] & ~dp->placed[rule->first - 1];
-            may_join = buckets < rule->last ? left : 0;
+        } else if ((row->first == 1 || row->first == row->last) && buckets <= row->last) {
+            inside = buckets < row->first ? 0 : dp->placed[buckets] & ~dp->placed[row->first - 1];
+            may_join = buckets < row->last ? left : 0;
         } else {
             continue;
         }
-        if (__builtin_popcount(inside & dp->groups[index]) > rule->most ||
-            __builtin_popcount((inside | may_join) & dp->groups[index]) < rule->least)
+        if (__builtin_popcount(inside & dp->groups[index]) > row->most ||
+            __builtin_popcount((inside | may_join) & dp->groups[index]) < row->least)
             return true;
     }
     return false;
@@ -106,8 +108,8 @@ static int64_t choose(table *dp, const state *now, uint32_t inside, uint32_t out
         return RP_NO_COST;
     if (!undecided) {
         dp->placed[now->buckets + 1] = dp->placed[now->buckets] | inside;
-        dp->steps += dp->search->problem->rules.count_count;
-        if (breaks_count(dp, now->buckets + 1, outside))
+        dp->steps += dp->search->problem->compiled.row_count;
+        if (breaks_row(dp, now->buckets + 1, outside))
             return RP_NO_COST;
         for (uint32_t rest = inside; rest; rest &= rest - 1)
             dp->ranks[dp->order[__builtin_ctz(rest)]] = now->buckets + 1;
@@ -135,6 +137,7 @@ static int64_t choose(table *dp, const state *now, uint32_t inside, uint32_t out
 static int64_t finish(table *dp, uint32_t left, int32_t buckets, int64_t paid) {
     const rp_problem *problem = dp->search->problem;
     if (!left) {
+        assert(problem->floor + paid == rp_cost(problem, dp->ranks));
         rp_offer(dp->search, dp->ranks);
         dp->steps += dp->items;
         dp->budget = rp_cutoff(dp->search) - problem->floor;
@@ -147,9 +150,9 @@ static int64_t finish(table *dp, uint32_t left, int32_t buckets, int64_t paid) {
     const int32_t count = __builtin_popcount(left);
     const int64_t fewest_after = rp_max(0, problem->rules.min_buckets - buckets - 1);
     const int64_t most_after = problem->rules.max_buckets - buckets - 1;
-    const state now = {left, buckets,
-                       (int32_t)rp_max(dp->least_size, count - most_after * dp->most_size),
-                       (int32_t)rp_min(dp->most_size, count - fewest_after * dp->least_size), paid};
+    const rp_range *size = &problem->compiled.size;
+    const state now = {left, buckets, (int32_t)rp_max(size->least, count - most_after * size->most),
+                       (int32_t)rp_min(size->most, count - fewest_after * size->least), paid};
     dp->search->nodes++;
     const int64_t needed = rp_max(known, choose(dp, &now, 0, 0, 0, 0));
     if (2 * dp->used >= dp->room)
@@ -187,33 +190,25 @@ static void add_penalties(table *dp, int32_t at) {
 }
 
 static void add_rules(table *dp) {
-    const rp_rules *rules = &dp->search->problem->rules;
-    int32_t position[MOST];
+    const rp_problem *problem = dp->search->problem;
+    const rp_compiled *open = &problem->compiled;
+    uint32_t bit_of[MOST] = {0};
     for (int32_t at = 0; at < dp->items; at++)
-        position[dp->order[at]] = at;
-    for (const rp_pair_rule *rule = rules->pairs; rule < rules->pairs + rules->pair_count; rule++) {
-        const int32_t first = position[rule->item], second = position[rule->other];
-        const uint32_t ahead = !(rule->allowed & RP_AHEAD), tied = !(rule->allowed & RP_TIED),
-                       behind = !(rule->allowed & RP_BEHIND);
-        dp->not_ahead[first] |= ahead << second;
-        dp->not_tied[first] |= tied << second;
-        dp->not_behind[first] |= behind << second;
-        dp->not_ahead[second] |= behind << first;
-        dp->not_tied[second] |= tied << first;
-        dp->not_behind[second] |= ahead << first;
+        bit_of[dp->order[at]] = 1U << at;
+    for (int32_t at = 0; at < dp->items; at++) {
+        const int32_t *starts = open->link_starts + dp->order[at];
+        for (const rp_link *link = open->links + starts[0]; link < open->links + starts[1];
+             link++) {
+            dp->not_ahead[at] |= link->allowed & RP_AHEAD ? 0 : bit_of[link->other];
+            dp->not_tied[at] |= link->allowed & RP_TIED ? 0 : bit_of[link->other];
+            dp->not_behind[at] |= link->allowed & RP_BEHIND ? 0 : bit_of[link->other];
+        }
     }
-    dp->least_size = 1;
-    dp->most_size = dp->items;
-    for (const rp_size_rule *rule = rules->sizes; rule < rules->sizes + rules->size_count; rule++) {
-        dp->least_size = (int32_t)rp_max(dp->least_size, rule->least);
-        dp->most_size = (int32_t)rp_min(dp->most_size, rule->most);
-    }
-    for (int32_t index = 0; index < rules->count_count; index++)
-        for (int32_t at = 0; at < dp->items; at++)
-            dp->groups[index] |=
-                (uint32_t)rp_rule_members(dp->search->problem, index)[dp->order[at]] << at;
-    dp->counts_buckets =
-        rules->min_buckets > 1 || rules->max_buckets < dp->items || rules->count_count > 0;
+    for (int32_t index = 0; index < open->row_count; index++)
+        for (int32_t at = open->rows[index].begin; at < open->rows[index].end; at++)
+            dp->groups[index] |= bit_of[open->terms[at].item];
+    dp->counts_buckets = problem->rules.min_buckets > 1 || problem->rules.max_buckets < dp->items ||
+                         open->row_count > 0;
 }
 
 void rp_subsets(rp_search *search) {
@@ -225,7 +220,7 @@ void rp_subsets(rp_search *search) {
     dp.ahead = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.ahead);
     dp.tied = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.tied);
     dp.behind = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.behind);
-    dp.groups = rp_take(&arena, (size_t)problem->rules.count_count, sizeof *dp.groups);
+    dp.groups = rp_take(&arena, (size_t)problem->compiled.row_count, sizeof *dp.groups);
     arena.failed = arena.failed || !rp_borda_order(problem, dp.order);
     resize(&dp, FIRST_ROOM);
     if (!rp_out_of_memory(search, &arena) && !dp.stopped) {
@@ -233,7 +228,8 @@ void rp_subsets(rp_search *search) {
             add_penalties(&dp, at);
         add_rules(&dp);
         dp.budget = rp_cutoff(search) - problem->floor;
-        finish(&dp, (1U << dp.items) - 1, 0, 0);
+        RP_FOR_ASSERT const int64_t needed = finish(&dp, (1U << dp.items) - 1, 0, 0);
+        assert(search->best_cost == RP_NO_COST || problem->floor + needed <= search->best_cost);
         rp_spend(search, 1000 + dp.steps * STEP_TICKS);
         if (!dp.stopped)
             rp_exhausted(search);

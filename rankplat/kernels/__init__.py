@@ -3,7 +3,7 @@
 from rankplat.kernels._bridge import NO_COST, Int32s, Int64s, simd_path, simd_paths, use_simd
 from rankplat.kernels.ballots import Ballots
 from rankplat.kernels.costs import PairCosts
-from rankplat.kernels.rules import CompiledRules, Forces, Relation, Rules
+from rankplat.kernels.rules import CompiledRules, Forces, Records, Relation, Rules
 from rankplat.kernels.search import Search, Stop
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Int32s",
     "Int64s",
     "PairCosts",
+    "Records",
     "Relation",
     "Rules",
     "Search",

@@ -4,57 +4,52 @@ from collections import Counter
 
 import numpy as np
 
-from rankplat.kernels import Int64s, Relation, Rules
-from rankplat.solving.distances import Distances
+from rankplat.kernels import CompiledRules, Int64s, Records, Relation
+from rankplat.solving.differences import DifferenceConstraints
 
 # Limits on effort. Leaving out a group or giving up can only miss a contradiction.
 _MAX_GROUPS = 64
 _MAX_CELLS = 70_000_000
 
 
-def overfull(rules: Rules, distances: Distances) -> bool:
+def overfull(rules: CompiledRules, differences: DifferenceConstraints) -> bool:
     """Whether counting rules out every bucket count."""
     room = _Room(rules)
-    counts = distances.bucket_counts
+    counts = differences.bucket_counts
     affordable = _MAX_CELLS // room.cells
-    ruled_out = all(not room.fits(each, *distances.windows(each)) for each in counts[:affordable])
-    return ruled_out and len(counts) <= affordable
+    fitting = (room.fits(each, *differences.windows(each)) for each in counts[:affordable])
+    return not any(fitting) and len(counts) <= affordable
 
 
 class _Room:
-    def __init__(self, rules: Rules) -> None:
-        self._items = items = rules.items
-        self._smallest = max([1, *(rule.least for rule in rules.sizes)])
-        self._largest = min([items, *(rule.most for rule in rules.sizes)])
-        self._most_tied = _largest_tie(rules)
-        sizes, groups = [], []
-        for rule in rules.counts:
-            if len(rule.members) == items and rule.first == rule.last:
-                sizes.append(rule)
-            elif not len(rule.members) == rule.least == rule.most == 1:  # the windows hold pins
-                groups.append(rule)
-        groups = groups[:_MAX_GROUPS]
-        self._sizes = np.array([rule[1:5] for rule in sizes], np.int64).reshape(-1, 4).T
-        self._groups = np.array([rule[1:5] for rule in groups], np.int64).reshape(-1, 4).T
-        self._members = np.zeros((len(groups), items), bool)
-        for row, rule in zip(self._members, groups, strict=True):
-            row[list(rule.members)] = True
+    def __init__(self, rules: CompiledRules) -> None:
+        self._rules, self._items = rules, rules.items
+        self._most_tied = _largest_tie(rules.pairs)
+        rows = rules.rows
+        rows = rows[(rows["first"] != rows["last"]) | (rows["everyone"] == 0)]  # not the sizes
+        pins = (rows["highest"] == 1) & (rows["least"] == 1)  # which the windows hold
+        self._groups = rows[~pins][:_MAX_GROUPS]
+        self._members = np.zeros((len(self._groups), rules.items), bool)
+        for members, row in zip(self._members, self._groups, strict=True):
+            members[rules.terms_of(row)["item"]] = True
         self._shared = self._members.astype(np.int64) @ self._members.T
+        terms = int((rows["end"] - rows["begin"]).sum())
         #: The work of one call of `fits`.
-        self.cells = (len(groups) + 4) * items + len(sizes) + 10_000
+        self.cells = (len(self._groups) + 4) * rules.items + len(rules.rows) + terms + 10_000
 
     def fits(self, buckets: int, best: Int64s, worst: Int64s) -> bool:
         """False only if no ranking of this many buckets keeps each item within its window."""
-        if (best > worst).any():
+        compiled = self._rules.for_buckets(buckets)
+        sizes, rows = compiled.sizes, compiled.rows
+        if (best > worst).any() or (rows["first"] > rows["last"]).any():
             return False
         # Entry k of each: how many items must, and how many may, be in the top k buckets.
         must, may = (
             np.cumsum(np.bincount(window, minlength=buckets + 1)) for window in (worst, best)
         )
-        least = np.maximum(self._smallest, np.bincount(best[best == worst], minlength=buckets + 1))
-        least, most = least[1:], np.minimum(self._largest, may[1:] - must[:-1])
-        if not self._narrow_by_sizes(least, most):
-            return False
+        pinned = np.bincount(best[best == worst], minlength=buckets + 1)[1:]
+        least = np.maximum(sizes["least"], pinned)
+        most = np.minimum(sizes["most"], may[1:] - must[:-1])
         low, high = np.cumsum([0, *least.tolist()]), np.cumsum([0, *most.tolist()])
         # What is not in the top k buckets is in the others.
         must = np.maximum(must, np.maximum(low, self._items - (high[-1] - high)))
@@ -62,22 +57,14 @@ class _Room:
         widest = np.minimum(most, may[1:] - must[:-1]).max()
         if (least > most).any() or (must > may).any() or self._most_tied > widest:
             return False
-        if not len(self._members):
+        if not len(self._groups):
             return True
-        first, last = _numbered(self._groups[:2], buckets)
-        above = np.clip(first - 1, 0, buckets)
-        last = np.clip(last, above, buckets)
+        first, last = (self._groups[end] for end in ("first", "last"))
+        above = np.clip(first - 1 + (buckets + 1) * (first < 0), 0, buckets)
+        last = np.clip(last + (buckets + 1) * (last < 0), above, buckets)
         fewest = np.maximum(low[last] - low[above], must[last] - may[above])
         room = np.minimum(high[last] - high[above], may[last] - must[above])
         return self._groups_fit(above[:, None], last[:, None], fewest, room, best, worst)
-
-    def _narrow_by_sizes(self, least: Int64s, most: Int64s) -> bool:
-        bucket, _, at_least, at_most = self._sizes
-        bucket = _numbered(bucket, len(least))
-        exists = (bucket >= 1) & (bucket <= len(least))
-        np.maximum.at(least, bucket[exists] - 1, at_least[exists])
-        np.minimum.at(most, bucket[exists] - 1, at_most[exists])
-        return not at_least[~exists].any()
 
     def _groups_fit(
         self, above: Int64s, last: Int64s, fewest: Int64s, room: Int64s, best: Int64s, worst: Int64s
@@ -85,9 +72,9 @@ class _Room:
         """Each group's span, buckets above + 1 to last, holds `fewest` to `room` items in all."""
         inside, meets = (best > above) & (worst <= last), (worst > above) & (best <= last)
         members, others = self._members, ~self._members
-        least = np.maximum(self._groups[2], (inside & members).sum(axis=1))
+        least = np.maximum(self._groups["least"], (inside & members).sum(axis=1))
         least = np.maximum(least, fewest - (meets & others).sum(axis=1))
-        most = np.minimum(self._groups[3], (meets & members).sum(axis=1))
+        most = np.minimum(self._groups["most"], (meets & members).sum(axis=1))
         most = np.minimum(most, room - (inside & others).sum(axis=1))
         # Where row g's span lies within column h's, the members of g there count for h too if they
         # belong to h, and take up room if they do not. The diagonal tests each group alone.
@@ -98,11 +85,7 @@ class _Room:
         return not (within & (too_many | crowded)).any()
 
 
-def _numbered(bucket: Int64s, buckets: int) -> Int64s:
-    return np.where(bucket < 0, buckets + 1 + bucket, bucket)
-
-
-def _largest_tie(rules: Rules) -> int:
+def _largest_tie(pairs: Records) -> int:
     """The most items that the rules tie together."""
     leader: dict[int, int] = {}
 
@@ -112,7 +95,6 @@ def _largest_tie(rules: Rules) -> int:
             item = leader[item]
         return item
 
-    for rule in rules.pairs:
-        if rule.allowed == Relation.TIED:
-            leader[find(rule.item)] = find(rule.other)
+    for item, other in pairs[pairs["allowed"] == Relation.TIED][["item", "other"]].tolist():
+        leader[find(item)] = find(other)
     return max(Counter(map(find, list(leader))).values(), default=1)

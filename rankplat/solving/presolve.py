@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rankplat.kernels import Rules
 
 
@@ -17,16 +19,19 @@ def contradiction(rules: Rules) -> Contradiction | None:
         return Contradiction(rules.bucket_count_sources, True)
     if not (rules.pairs or rules.counts or rules.sizes):
         return None
-    for rule in rules.counts:
-        if rule.least > min(rule.most, len(rule.members)):
-            return Contradiction({rule.source}, True)
+    compiled = rules.compiled()
+    rows = compiled.rows
+    unmet = np.maximum(rows["least"], rows["lowest"]) > np.minimum(rows["most"], rows["highest"])
+    if unmet.any():
+        return Contradiction({int(rows["source"][unmet][0])}, True)
     from rankplat.solving.capacity import overfull
-    from rankplat.solving.distances import Distances
+    from rankplat.solving.differences import DifferenceConstraints
 
-    distances = Distances(rules)
-    if distances.cycle is not None:
-        return Contradiction(distances.cycle, True)
-    if overfull(rules, distances):
+    differences = DifferenceConstraints(rules, compiled)
+    if differences.cycle is not None:
+        # An edge of a merged pair may name two constraints where one would do.
+        return Contradiction(differences.cycle, len(compiled.pairs) == len(rules.pairs))
+    if overfull(compiled, differences):
         sources = (
             rule.source for kind in (rules.pairs, rules.counts, rules.sizes) for rule in kind
         )

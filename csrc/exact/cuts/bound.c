@@ -5,7 +5,7 @@
 // The slacks are not negative, and each free column adds at least min(0, its reduced cost).
 #include "cuts.h"
 
-rp_exact rp_price(const rp_relaxation *lp, rp_exact *reduced) {
+rp_exact rp_reduced_costs(const rp_relaxation *lp, rp_exact *reduced) {
     rp_exact bound = 0;
     for (int32_t column = 0; column < lp->columns; column++)
         reduced[column] = (rp_exact)lp->cost[column] * (1 << RP_FRACTION_BITS);
@@ -35,9 +35,11 @@ rp_bound rp_dual_bound(rp_search *search, const rp_relaxation *lp) {
     rp_exact *reduced = rp_take_raw(&arena, (size_t)lp->columns, sizeof *reduced);
     if (rp_out_of_memory(search, &arena))
         return bound;
-    const rp_exact exact = rp_price(lp, reduced);
+    const rp_exact exact = rp_reduced_costs(lp, reduced);
     rp_release(&arena);
     bound.cost = rounded_up(search, lp, exact);
+    assert(rp_known_cost(search, lp) == RP_NO_COST ||
+           bound.cost <= lp->base + rp_known_cost(search, lp) * lp->unit);
     bound.estimate = (double)exact / (1 << RP_FRACTION_BITS);
     for (int32_t column = 0; column < lp->columns; column++)
         bound.point_cost += (double)lp->cost[column] * lp->point[column];

@@ -4,6 +4,8 @@
 
 #include "core/search.h"
 
+#include <assert.h>
+
 // cffi begin
 enum { RP_FREE = 2 };
 
@@ -29,6 +31,7 @@ typedef struct {
     uint64_t *slots;
     int32_t *draft, *draft_columns;
     uint8_t *drafted;
+    int32_t *positions; // each item's place, from 1, in the latest order of leaders
 } rp_relaxation;
 
 // Expects a cleared struct. Starts at the cheapest relations, with the incumbent breaking ties.
@@ -91,6 +94,12 @@ RP_INLINE rp_exact rp_exact_dual(double dual) {
 }
 
 // Fills in the reduced costs and returns the Lagrangian bound, without `base`.
-rp_exact rp_price(const rp_relaxation *lp, rp_exact *reduced);
+rp_exact rp_reduced_costs(const rp_relaxation *lp, rp_exact *reduced);
+
+// For assertions: the incumbent as a known solution, which no valid step may cut off.
+// Whether it meets the rows from `first` on, or had already broken an earlier one.
+bool rp_new_rows_keep_known(const rp_search *search, const rp_relaxation *lp, int32_t first);
+// Its cost in units, or RP_NO_COST if a row or a fixing keeps it out of this node.
+int64_t rp_known_cost(const rp_search *search, const rp_relaxation *lp);
 
 #endif

@@ -33,18 +33,18 @@ typedef struct {
     int32_t *trail, assigned, accounted;
     bool dead;
     int64_t ticks;
-} probe;
+} fixer;
 
-static uint64_t *known_row(const probe *at, int32_t value, int32_t side, int32_t item) {
+static uint64_t *known_row(const fixer *at, int32_t value, int32_t side, int32_t item) {
     return at->known[value][side] + (ptrdiff_t)item * at->words;
 }
 
-static void toggle_pair(probe *at, int32_t i, int32_t j, int32_t value) {
+static void toggle_pair(fixer *at, int32_t i, int32_t j, int32_t value) {
     known_row(at, value, 0, i)[j / 64] ^= UINT64_C(1) << (j % 64);
     known_row(at, value, 1, j)[i / 64] ^= UINT64_C(1) << (i % 64);
 }
 
-static void toggle(probe *at, int32_t column) {
+static void toggle(fixer *at, int32_t column) {
     const int32_t i = column / at->lp->items, j = column % at->lp->items;
     if (i == j)
         return;
@@ -53,7 +53,7 @@ static void toggle(probe *at, int32_t column) {
         toggle_pair(at, j, i, !at->lp->fixed[column]);
 }
 
-static void assign(probe *at, int32_t column, int32_t value) {
+static void assign(fixer *at, int32_t column, int32_t value) {
     uint8_t *fixed = &at->lp->fixed[column];
     if (*fixed != RP_FREE) {
         at->dead |= *fixed != value;
@@ -64,7 +64,7 @@ static void assign(probe *at, int32_t column, int32_t value) {
     at->trail[at->assigned++] = column;
 }
 
-static void assign_pair(probe *at, int32_t i, int32_t j, int32_t value) {
+static void assign_pair(fixer *at, int32_t i, int32_t j, int32_t value) {
     const bool mirrored = at->lp->strict && j < i;
     if (i == j)
         at->dead |= value;
@@ -73,7 +73,7 @@ static void assign_pair(probe *at, int32_t i, int32_t j, int32_t value) {
 }
 
 // Gives `value` to x[item][k] (side 0) or x[k][item] for every k in the set.
-static void assign_all(probe *at, const uint64_t *set, int32_t item, int32_t side, int32_t value) {
+static void assign_all(fixer *at, const uint64_t *set, int32_t item, int32_t side, int32_t value) {
     const uint64_t *done = known_row(at, value, side, item);
     for (int32_t word = 0; word < at->words; word++)
         for (uint64_t bits = set[word] & ~done[word]; bits && !at->dead; bits &= bits - 1) {
@@ -83,7 +83,7 @@ static void assign_all(probe *at, const uint64_t *set, int32_t item, int32_t sid
 }
 
 // Every use of x[i][k] <= x[i][j] + x[j][k] in which this pair has one of the three parts.
-static void follow_pair(probe *at, int32_t i, int32_t j, int32_t value) {
+static void follow_pair(fixer *at, int32_t i, int32_t j, int32_t value) {
     if (value) {
         assign_pair(at, j, i, 0);
         assign_all(at, known_row(at, 0, 0, i), j, 1, 1);
@@ -97,7 +97,7 @@ static void follow_pair(probe *at, int32_t i, int32_t j, int32_t value) {
 }
 
 // Fixes the columns that would break the row one way, or leave it too dear a slack the other.
-static void follow_row(probe *at, int32_t row) {
+static void follow_row(fixer *at, int32_t row) {
     const rp_relaxation *lp = at->lp;
     const row_state *state = &at->rows[row];
     at->dead |= state->highest < 0;
@@ -116,7 +116,7 @@ static void follow_row(probe *at, int32_t row) {
 }
 
 // Enters a column's value in the cost and in its rows, or with `sign` -1 takes it out again.
-static void account(probe *at, int32_t column, int32_t sign) {
+static void account(fixer *at, int32_t column, int32_t sign) {
     const int32_t value = at->lp->fixed[column];
     const rp_exact extra = value ? at->reduced[column] : -at->reduced[column];
     if (extra > 0)
@@ -135,7 +135,7 @@ static void account(probe *at, int32_t column, int32_t sign) {
     at->ticks += 20 + 8 * (at->column_starts[column + 1] - at->column_starts[column]);
 }
 
-static void follow_column(probe *at, int32_t column) {
+static void follow_column(fixer *at, int32_t column) {
     const int32_t i = column / at->lp->items, j = column % at->lp->items;
     const int32_t value = at->lp->fixed[column];
     if (i != j)
@@ -143,7 +143,7 @@ static void follow_column(probe *at, int32_t column) {
     at->ticks += 20 + 4 * at->words;
 }
 
-static void propagate(probe *at) {
+static void propagate(fixer *at) {
     while (!(at->dead |= at->spent > at->allowed) && at->accounted < at->assigned) {
         const int32_t column = at->trail[at->accounted++];
         account(at, column, 1);
@@ -153,7 +153,7 @@ static void propagate(probe *at) {
     }
 }
 
-static void undo(probe *at, int32_t assigned) {
+static void undo(fixer *at, int32_t assigned) {
     while (at->accounted > assigned)
         account(at, at->trail[--at->accounted], -1);
     while (at->assigned > assigned) {
@@ -165,14 +165,14 @@ static void undo(probe *at, int32_t assigned) {
 }
 
 // Only whole units below the cutoff are wanted.
-static void read_cutoff(probe *at) {
+static void read_cutoff(fixer *at) {
     const int64_t room = rp_cutoff(at->search) - 1 - at->lp->base, unit = at->lp->unit;
     const int64_t units = rp_min(room / unit - (room % unit < 0), at->lp->ceiling);
     at->allowed = (rp_exact)units * (1 << RP_FRACTION_BITS);
 }
 
 // With every pair decided and transitive, an item's bucket follows from how many are ahead of it.
-static bool offer_leaf(probe *at, int32_t *ranks) {
+static bool offer_leaf(fixer *at, int32_t *ranks) {
     const int32_t items = at->lp->items;
     for (int32_t item = 0; item < items; item++) {
         ranks[item] = 1;
@@ -186,7 +186,7 @@ static bool offer_leaf(probe *at, int32_t *ranks) {
     return feasible;
 }
 
-static void index_terms(probe *at) {
+static void index_terms(fixer *at) {
     const rp_relaxation *lp = at->lp;
     for (int32_t term = 0; term < lp->starts[lp->rows]; term++)
         at->column_starts[lp->term_columns[term]]++;
@@ -210,7 +210,7 @@ static bool in_use(const rp_relaxation *lp, int32_t column) {
     return !lp->strict || column / lp->items < column % lp->items;
 }
 
-static void fix_forced_columns(probe *at) {
+static void fix_forced_columns(fixer *at) {
     const rp_relaxation *lp = at->lp;
     int32_t given = lp->columns; // the columns fixed before, listed from the end of the trail
     for (int32_t column = 0; column < lp->columns; column++)
@@ -233,7 +233,7 @@ static void fix_forced_columns(probe *at) {
 
 // Fractional columns come first: they decide the most, and they are where the point is wrong. The
 // diagonal is left out, since the pairs alone make a ranking.
-static int32_t list_free_columns(probe *at, rp_arena *arena, int32_t **listed) {
+static int32_t list_free_columns(fixer *at, rp_arena *arena, int32_t **listed) {
     const rp_relaxation *lp = at->lp;
     int32_t count = 0;
     int32_t *columns = rp_take_raw(arena, (size_t)lp->columns, sizeof *columns);
@@ -255,7 +255,7 @@ static int32_t list_free_columns(probe *at, rp_arena *arena, int32_t **listed) {
     return count;
 }
 
-static bool enumerate(probe *at, rp_arena *arena, int64_t work) {
+static bool enumerate(fixer *at, rp_arena *arena, int64_t work) {
     rp_relaxation *lp = at->lp;
     int32_t *order = NULL, depth = 0, position = 0;
     const int32_t count = list_free_columns(at, arena, &order), root = at->assigned;
@@ -291,10 +291,15 @@ static bool enumerate(probe *at, rp_arena *arena, int64_t work) {
     return exhausted;
 }
 
+// Whether the known solution is in this node and below the cutoff, as when all optima are wanted.
+RP_FOR_ASSERT static bool wants_known(const fixer *at) {
+    return (rp_exact)rp_known_cost(at->search, at->lp) * (1 << RP_FRACTION_BITS) <= at->allowed;
+}
+
 int32_t rp_fix_by_reduced_cost(rp_search *search, rp_relaxation *lp, int64_t work) {
     const size_t columns = (size_t)lp->columns, terms = (size_t)lp->starts[lp->rows];
     rp_arena arena = {0};
-    probe at = {
+    fixer at = {
         .search = search,
         .lp = lp,
         .reduced = rp_take_raw(&arena, columns, sizeof *at.reduced),
@@ -310,10 +315,16 @@ int32_t rp_fix_by_reduced_cost(rp_search *search, rp_relaxation *lp, int64_t wor
             rp_take(&arena, (size_t)lp->items * (size_t)at.words, sizeof(uint64_t));
     bool exhausted = false;
     if (!rp_out_of_memory(search, &arena)) {
-        at.spent = rp_price(lp, at.reduced);
+        at.spent = rp_reduced_costs(lp, at.reduced);
         read_cutoff(&at);
         index_terms(&at);
+#ifndef NDEBUG
+        const bool wanted = wants_known(&at);
+#endif
         fix_forced_columns(&at);
+        assert(!wanted || (!at.dead && wants_known(&at)));
+        assert(at.dead ||
+               at.spent <= (rp_exact)rp_known_cost(search, lp) * (1 << RP_FRACTION_BITS));
         exhausted = at.dead || (work > 0 && enumerate(&at, &arena, work));
         rp_spend(search, at.ticks);
     }

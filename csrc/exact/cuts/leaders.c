@@ -192,9 +192,12 @@ static void demand_ties(const candidate *at, double *reach) {
 void rp_separate_leaders(rp_search *search, rp_relaxation *lp, double margin,
                          const int32_t *order) {
     const rp_rules *rules = &search->problem->rules;
+    RP_FOR_ASSERT const int32_t old_rows = lp->rows;
     rp_arena arena = {0};
     double *gains = rp_take_raw(&arena, (size_t)lp->items, sizeof *gains);
     int32_t *chosen = rp_take_raw(&arena, (size_t)lp->items, sizeof *chosen);
+    for (int32_t at = 0; at < lp->items; at++)
+        lp->positions[order[at]] = at + 1;
     for (int32_t count = 0; count < lp->items && !rp_out_of_memory(search, &arena); count++) {
         const candidate at = {search, lp, order, count, order[count], margin};
         if (rules->min_buckets > 1)
@@ -206,5 +209,6 @@ void rp_separate_leaders(rp_search *search, rp_relaxation *lp, double margin,
         if (rp_spend(search, 500 + 120 * (int64_t)count))
             break;
     }
+    assert(rp_new_rows_keep_known(search, lp, old_rows));
     rp_release(&arena);
 }

@@ -204,6 +204,7 @@ static void halve_and_commit(rp_search *search, rp_relaxation *lp, int32_t least
 }
 
 void rp_separate_odd_cycles(rp_search *search, rp_relaxation *lp, double margin) {
+    RP_FOR_ASSERT const int32_t old_rows = lp->rows;
     rp_arena arena = {0};
     graph net = {
         .lp = lp,
@@ -231,5 +232,6 @@ void rp_separate_odd_cycles(rp_search *search, rp_relaxation *lp, double margin)
             break;
         net.ticks = 0;
     }
+    assert(rp_new_rows_keep_known(search, lp, old_rows));
     rp_release(&arena);
 }

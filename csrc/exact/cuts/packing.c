@@ -122,7 +122,9 @@ static void pack(rp_search *search, table *pairs) {
             }
             stop = rp_spend(search, 20 + 3 * (int64_t)(far - near));
         }
-        rp_raise_bound(search, search->problem->floor + (gain << pairs->shift));
+        const int64_t bound = search->problem->floor + (gain << pairs->shift);
+        assert(bound <= search->best_cost);
+        rp_raise_bound(search, bound);
     }
 }
 

@@ -104,8 +104,9 @@ void rp_relaxation_open(rp_search *search, rp_relaxation *lp, int32_t strict) {
     lp->draft = calloc(columns, sizeof *lp->draft);
     lp->draft_columns = calloc(columns, sizeof *lp->draft_columns);
     lp->drafted = calloc(columns, sizeof *lp->drafted);
+    lp->positions = calloc((size_t)lp->items, sizeof *lp->positions);
     if (lp->cost && lp->fixed && lp->point && lp->draft && lp->draft_columns && lp->drafted &&
-        make_room(lp, 0))
+        lp->positions && make_room(lp, 0))
         set_columns(search, lp);
     else
         search->stop = RP_OUT_OF_MEMORY;
@@ -113,9 +114,10 @@ void rp_relaxation_open(rp_search *search, rp_relaxation *lp, int32_t strict) {
 }
 
 void rp_relaxation_close(rp_relaxation *lp) {
-    void *arrays[] = {lp->cost,         lp->fixed,         lp->point,  lp->starts, lp->term_columns,
-                      lp->term_factors, lp->least,         lp->idle,   lp->duals,  lp->slots,
-                      lp->draft,        lp->draft_columns, lp->drafted};
+    void *arrays[] = {lp->cost,         lp->fixed,        lp->point, lp->starts,
+                      lp->term_columns, lp->term_factors, lp->least, lp->idle,
+                      lp->duals,        lp->slots,        lp->draft, lp->draft_columns,
+                      lp->drafted,      lp->positions};
     for (size_t index = 0; index < sizeof arrays / sizeof *arrays; index++)
         free(arrays[index]);
 }

@@ -45,6 +45,7 @@ static int32_t middle_item(rp_relaxation *lp, const int16_t *from, const int16_t
 void rp_separate_triangles(rp_search *search, rp_relaxation *lp, double margin) {
     const int32_t items = lp->items, width = (items + LANES - 1) / LANES * LANES;
     const int32_t slack = (int32_t)(margin * ONE) + 2;
+    RP_FOR_ASSERT const int32_t old_rows = lp->rows;
     rp_arena arena = {0};
     int16_t *from = rp_take_raw(&arena, (size_t)items * (size_t)width, sizeof *from);
     int16_t *to = rp_take_raw(&arena, (size_t)items * (size_t)width, sizeof *to);
@@ -73,5 +74,6 @@ void rp_separate_triangles(rp_search *search, rp_relaxation *lp, double margin) 
         if (rp_spend(search, ticks))
             break;
     }
+    assert(rp_new_rows_keep_known(search, lp, old_rows));
     rp_release(&arena);
 }

@@ -16,13 +16,14 @@ import rankplat as rp
 def solve(problem, options, context):
     if problem.min_buckets != problem.max_buckets:
         raise rp.InputError("this model needs an exact bucket count")
-    least, most, groups = label_counts(problem)
+    rules = problem.rules.compiled(problem.max_buckets)
+    least, most = rules.sizes["least"], rules.sizes["most"]
     sized = (least > 1).any() or (most < len(problem)).any()
     if options["counts"] == "lazy" and not sized:
-        search(build(problem, groups, options), context)
+        search(build(problem, rules, options), context)
         if context.finished or context.should_stop(0):
             return
-    model = build(problem, groups, options)
+    model = build(problem, rules, options)
     items = list(range(len(problem)))
     bounds = list(zip(range(len(least)), least.tolist(), most.tolist(), strict=True))
     if options["counts"] == "linear":
@@ -33,24 +34,7 @@ def solve(problem, options, context):
     search(model, context)
 
 
-def label_counts(problem):
-    """The least and most items of each label, and the rules on smaller groups or longer spans."""
-    items, labels, rules = len(problem), problem.max_buckets, problem.rules
-    least = np.full(labels, max([1, *(rule.least for rule in rules.sizes)]))
-    most = np.full(labels, min([items, *(rule.most for rule in rules.sizes)]))
-    groups = []
-    for rule in rules.counts:
-        first, last = (end - 1 if end > 0 else labels + end for end in (rule.first, rule.last))
-        span = [label for label in range(labels) if first <= label <= last]
-        if len(span) == 1 and len(rule.members) == items:
-            least[span] = np.maximum(least[span], rule.least)
-            most[span] = np.minimum(most[span], rule.most)
-        else:
-            groups.append((sorted(rule.members), span, rule.least, rule.most))
-    return least, most, groups
-
-
-def build(problem, groups, options):
+def build(problem, rules, options):
     """A model whose costs are penalties: each table's least entry is 0."""
     labels, lead = np.arange(problem.max_buckets), problem.costs.lead
     model = pytoulbar2.CFN()
@@ -61,12 +45,13 @@ def build(problem, groups, options):
     ahead = labels[:, None] < labels
     tables = forward * ahead + backward * ahead.T - np.minimum(0, np.minimum(forward, backward))
     model.AddFunctions(np.stack((one, other), axis=1).astype(np.int32), tables.astype(float))
-    for members, span, least, most in groups:
-        if least == len(members) <= most:
-            for item in members:
-                model.AddFunction([item], np.where(np.isin(labels, span), 0, model.Top).tolist())
-        else:
-            add_count(model, members, span, least, most)
+    for item, (best, worst) in enumerate(rules.domains[["least", "most"]].tolist()):
+        barred = (labels + 1 < best) | (labels + 1 > worst)
+        if barred.any():
+            model.AddFunction([item], np.where(barred, model.Top, 0).tolist())
+    for row in rules.rows:
+        members, span = rules.terms_of(row)["item"].tolist(), range(row["first"] - 1, row["last"])
+        add_count(model, members, span, int(row["least"]), int(row["most"]))
     return model
 
 

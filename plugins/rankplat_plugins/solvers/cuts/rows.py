@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from rankplat.kernels import Int64s, Relation, Rules
+from rankplat.kernels import Int64s, Records, Relation, Rules
 from rankplat.kernels.relaxation import FREE, Relaxation
 
 
 def add_rules(lp: Relaxation, rules: Rules) -> None:
     columns = np.arange(lp.items**2).reshape(lp.items, lp.items)
-    _add_pairs(lp, rules, columns)
-    _add_sizes(lp, rules, columns)
+    compiled = rules.compiled()
+    _add_pairs(lp, compiled.pairs, columns)
+    _add_sizes(lp, *compiled.size, columns)
     if counts_buckets(rules):
         leaders, fixed = columns.diagonal(), lp.fixed
         fixed[leaders] = FREE
@@ -23,10 +24,10 @@ def counts_buckets(rules: Rules) -> bool:
     return rules.min_buckets < rules.items and "buckets" in rules.kinds
 
 
-def _add_pairs(lp: Relaxation, rules: Rules, columns: Int64s) -> None:
-    if not rules.pairs:
+def _add_pairs(lp: Relaxation, pairs: Records, columns: Int64s) -> None:
+    if not len(pairs):
         return
-    _, item, other, allowed = np.array(rules.pairs).T
+    item, other, allowed = pairs["item"], pairs["other"], pairs["allowed"]
     orders = np.column_stack((columns[item, other], columns[other, item]))
     barred = orders[allowed[:, None] & [Relation.AHEAD, Relation.BEHIND] == 0][:, None]
     lp.add_rows(barred[:, :0], barred, 0)
@@ -34,11 +35,10 @@ def _add_pairs(lp: Relaxation, rules: Rules, columns: Int64s) -> None:
     lp.add_rows(untied, untied[:, :0], 1)
 
 
-def _add_sizes(lp: Relaxation, rules: Rules, columns: Int64s) -> None:
+def _add_sizes(lp: Relaxation, least: int, most: int, columns: Int64s) -> None:
     """An item's bucket holds all the items but those that are ahead of it or behind it."""
-    if not rules.sizes:
+    if least == 1 and most == lp.items:
         return
-    least, most = max(rule.least for rule in rules.sizes), min(rule.most for rule in rules.sizes)
     for item in range(lp.items):
         apart = np.delete([columns[item], columns[:, item]], item, axis=1)
         if least > 1:

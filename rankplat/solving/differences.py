@@ -1,4 +1,4 @@
-"""The rules that say "this bucket number is at least that one plus a gap", as a graph.
+"""Difference constraints, "this bucket number is at least that one plus a gap", as a graph.
 
 The nodes are the items, bucket 0 and the last bucket. Gaps add up along a path, so the longest
 paths bound each item's bucket, and a cycle of positive length is a contradiction.
@@ -8,23 +8,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rankplat.kernels import Int64s, Relation, Rules
+from rankplat.kernels import CompiledRules, Forces, Int64s, Rules
 
 _NO_SOURCE = -1
 _UNREACHED = -(2**40)
 # Each round of the path search visits every edge. Paths cut short still give valid bounds.
 _MAX_EDGE_VISITS = 4_000_000
 
-#: From a node, to a node, the gap, and the constraint that says so.
-Edge = tuple[int, int, int, int]
+#: From a node, to a node, the gap, and the constraints that say so.
+Edge = tuple[int, ...]
 
 
-class Distances:
-    def __init__(self, rules: Rules) -> None:
+class DifferenceConstraints:
+    def __init__(self, rules: Rules, compiled: CompiledRules) -> None:
         self._items = rules.items
         self._zero, self._last = rules.items, rules.items + 1
-        edges = np.array([*self._ends(rules), *self._pairs(rules), *self._spans(rules)], np.int64)
-        self._tails, self._heads, self._gaps, self._sources = edges.T.copy()
+        single = np.array([*self._ends(rules), *self._spans(compiled)], np.int64)
+        pairs = np.array([*_pairs(compiled)], np.int64).reshape(-1, 5)
+        edges = np.vstack((single[:, [0, 1, 2, 3, 3]], pairs))  # each with two sources
+        self._tails, self._heads, self._gaps = edges.T[:3].copy()
+        self._sources = edges[:, 3:]
         self._after_zero, came_by = self._longest(self._zero, self._tails, self._heads)
         #: The constraints on a cycle of positive length, if there is one.
         self.cycle = self._cycle(came_by)
@@ -54,22 +57,14 @@ class Distances:
             yield self._zero, item, 1, _NO_SOURCE
             yield item, self._last, 0, _NO_SOURCE
 
-    def _pairs(self, rules: Rules) -> Iterator[Edge]:
-        ahead, tied, behind = map(int, (Relation.AHEAD, Relation.TIED, Relation.BEHIND))
-        for source, item, other, allowed in rules.pairs:
-            gap = 0 if allowed & tied else 1
-            if not allowed & behind:
-                yield item, other, gap, source
-            if not allowed & ahead:
-                yield other, item, gap, source
-
-    def _spans(self, rules: Rules) -> Iterator[Edge]:
-        """Count rules that keep a whole group inside a span, or out of one at either end."""
-        for source, first, last, least, most, members in rules.counts:
+    def _spans(self, compiled: CompiledRules) -> Iterator[Edge]:
+        """Rows that keep all their items inside a span, or out of one at either end."""
+        items = compiled.terms["item"].tolist()
+        fields = compiled.rows[["source", "first", "last", "forces", "begin", "end"]]
+        for source, first, last, forces, *terms in fields.tolist():
             (start, to_first), (end, to_last) = self._anchored(first), self._anchored(last)
-            whole = least >= len(members)
-            for item in members if whole or most == 0 else ():
-                if whole:
+            for item in items[slice(*terms)] if forces != Forces.NOTHING else ():
+                if forces == Forces.IN:
                     yield start, item, to_first, source
                     yield item, end, -to_last, source
                 elif first == 1:
@@ -107,5 +102,14 @@ class Distances:
                 node = tails[edge_to[node]]
             if walk_of.get(node) == walk:
                 edges = came_by[path[path.index(node) :]]
-                return set(self._sources[edges].tolist()) - {_NO_SOURCE}
+                return set(self._sources[edges].ravel().tolist()) - {_NO_SOURCE}
         return None
+
+
+def _pairs(compiled: CompiledRules) -> Iterator[Edge]:
+    for item, other, _, not_ahead, not_tied, not_behind in compiled.pairs.tolist():
+        gap = int(not_tied != _NO_SOURCE)
+        if not_behind != _NO_SOURCE:
+            yield item, other, gap, not_behind, not_tied
+        if not_ahead != _NO_SOURCE:
+            yield other, item, gap, not_ahead, not_tied
