@@ -4,7 +4,7 @@ import io
 import json
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -71,6 +71,16 @@ const DATA = JSON.parse(document.getElementById("page-data").textContent);
 </body>
 </html>
 """
+
+
+def notebook_table(headline: str, rows: Iterable[str], remarks: Iterable[str]) -> str:
+    """The rows are HTML. The classes keep a notebook from typesetting names with dollar signs."""
+    table = "".join(f"<tr>{row}</tr>" for row in rows)
+    below = "".join(f"<p>{escape(remark)}</p>" for remark in remarks)
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(headline)}</b></p>'
+        f"<table>{table}</table>{below}</div>"
+    )
 
 
 def notebook_frame(html: str, height: int) -> str:

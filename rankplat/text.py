@@ -47,6 +47,10 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def number(cost: float | None) -> str:
+    return "none" if cost is None else str(cost) if isinstance(cost, int) else f"{cost:.12g}"
+
+
 def as_claimed(status: str, solver: str | None) -> str:
     return status if solver is None else f"{status}, as claimed by {solver}"
 
@@ -69,6 +73,22 @@ def width(text: str) -> int:
     from rich.cells import cell_len
 
     return cell_len(text)
+
+
+def shortened(name: str, most: int = 32) -> str:
+    """Printable, and with both ends kept, since names that are alike tend to differ at one."""
+    text, half = printable(name), most // 2
+    return text if len(text) <= most else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def in_columns(rows: Iterable[Iterable[str]], to_left: Iterable[bool]) -> list[str]:
+    """A line for each row. `to_left` says of each column at which side its cells stand."""
+    columns = []
+    for column, left in zip(zip(*rows, strict=True), to_left, strict=True):
+        cells, pad = list(map(printable, column)), str.ljust if left else str.rjust
+        widest = max(map(width, cells))
+        columns.append([pad(cell, widest + len(cell) - width(cell)) for cell in cells])
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -14,12 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_study_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(Bootstrap, _study, arguments)
-
-
-def _study(arguments: argparse.Namespace) -> Bootstrap:
-    settings = reporting.solve_settings(arguments)
+@reporting.study(Bootstrap)
+def run(arguments: argparse.Namespace, settings: reporting.Settings) -> Bootstrap:
     profile = read_profile(arguments.file, arguments)
     return bootstrap(
         profile, samples=arguments.samples, importance=arguments.importance, **settings

@@ -3,7 +3,7 @@
 import argparse
 
 from rankplat.authoring import CHECKS, check_plugin
-from rankplat.cli.output import print_json
+from rankplat.cli.output import print_answer
 from rankplat.cli.searching import options
 from rankplat.errors import InputError
 from rankplat.host.access import constraint
@@ -35,8 +35,5 @@ def run(arguments: argparse.Namespace) -> int:
         seed=arguments.seed,
         patience=arguments.patience,
     )
-    if arguments.json:
-        print_json(report.to_dict())
-    else:
-        print(report)
+    print_answer(report, arguments.json)
     return 0 if report.passed else 1

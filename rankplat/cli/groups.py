@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from rankplat.cli import reporting
-from rankplat.cli.reading import add_group_flag, read_groups, read_profile
+from rankplat.cli.reading import read_groups, read_profile
 from rankplat.errors import InputError
 from rankplat.model.profile import Profile
 from rankplat.stats import GroupTest, groups
@@ -14,18 +14,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="each group's rankings, or one file with --by"
     )
-    add_group_flag(parser)
+    parser.add_argument("--by", metavar="COLUMN", help="the column that gives each judge's group")
     parser.add_argument("--replications", type=int, default=1000, metavar="N", help="default: 1000")
     reporting.add_importance_flag(parser)
     reporting.add_study_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(GroupTest, _study, arguments)
-
-
-def _study(arguments: argparse.Namespace) -> GroupTest:
-    settings = reporting.solve_settings(arguments)
+@reporting.study(GroupTest)
+def run(arguments: argparse.Namespace, settings: reporting.Settings) -> GroupTest:
     return groups(
         _read(arguments),
         replications=arguments.replications,

@@ -15,12 +15,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_study_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(JudgeDistances, _study, arguments)
-
-
-def _study(arguments: argparse.Namespace) -> JudgeDistances:
-    settings = reporting.solve_settings(arguments)
+@reporting.study(JudgeDistances)
+def run(arguments: argparse.Namespace, settings: reporting.Settings) -> JudgeDistances:
     if arguments.against is not None and settings["constraints"]:
         raise InputError("--against takes the place of the consensus, so drop -b and constraints")
     profile = read_profile(arguments.file, arguments)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from typing import Any
 
 from rankplat.text import printable
 
@@ -14,3 +15,10 @@ def print_json(record: Mapping[str, object]) -> None:
     import json
 
     print(json.dumps(record, allow_nan=False))
+
+
+def print_answer(answer: Any, as_json: bool) -> None:
+    if as_json:
+        print_json(answer.to_dict())
+    else:
+        print(answer)

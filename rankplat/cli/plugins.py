@@ -1,7 +1,7 @@
 """rankplat plugins"""
 
 import argparse
-import math
+import json
 import shutil
 import textwrap
 from collections.abc import Iterator
@@ -29,19 +29,11 @@ def run(arguments: argparse.Namespace) -> int:
     for records in listing.values():
         records[:] = [each for each in records if each["name"] in (arguments.names or known)]
     if arguments.json:
-        print_json(_finite(listing))
+        # JSON has no infinity, which is a natural default or limit for an option.
+        print_json(json.loads(json.dumps(listing), parse_constant=lambda word: str(float(word))))
     else:
         print("\n\n".join(_section(kind, records) for kind, records in listing.items() if records))
     return 0
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no infinity, which is a natural default or limit for an option."""
-    if isinstance(value, dict):
-        return {key: _finite(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_finite(each) for each in value]
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _section(kind: str, records: list[Record]) -> str:

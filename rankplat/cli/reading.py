@@ -16,7 +16,7 @@ _TABLE_OPTIONS = (
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    group = _table_flags(parser)
+    group = add_table_flags(parser)
     group.add_argument("--weights", metavar="COLUMN", help="how much each judge counts")
     group.add_argument(
         "--unranked",
@@ -26,15 +26,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_group_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--by", metavar="COLUMN", help="the column that gives each judge's group")
-
-
-def add_list_flags(parser: argparse.ArgumentParser) -> None:
-    _table_flags(parser)
-
-
-def _table_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+def add_table_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("reading", "needed only where a file is ambiguous")
     add = group.add_argument
     add("--cells", choices=CELLS, help="smallest is best, largest is best, or names in order")

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
-from rankplat.cli.output import note, print_json
+from rankplat.cli.output import note, print_answer, print_json
 from rankplat.cli.reading import add_reading_flags
 from rankplat.cli.searching import add_search_flags, search_settings
 from rankplat.cli.writing import add_output_flags, check_renderers
@@ -20,16 +20,15 @@ from rankplat.readers.options import CELLS
 from rankplat.stats import NoConsensusError, Report
 from rankplat.stats.rankings import as_ranking
 
+Settings = dict[str, Any]
+Study = Callable[[argparse.Namespace, Settings], Report]
+
 
 def add_study_flags(parser: argparse.ArgumentParser, *, bucket_count: bool = True) -> None:
     add_output_flags(parser, "a figure (.svg .png .pdf) or the table (.csv .txt)")
     add_constraint_flags(parser, bucket_count=bucket_count)
     add_search_flags(parser)
     add_reading_flags(parser)
-
-
-def solve_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    return search_settings(arguments) | {"constraints": constraints_of(arguments)}
 
 
 def add_importance_flag(parser: argparse.ArgumentParser) -> None:
@@ -81,12 +80,16 @@ def _reference_file(arguments: argparse.Namespace) -> Profile:
     return reference
 
 
-def run_study(
-    kind: type[Report], study: Callable[[argparse.Namespace], Report], arguments: argparse.Namespace
-) -> int:
+def study(kind: type[Report]) -> Callable[[Study], Callable[[argparse.Namespace], int]]:
+    """Makes a command's `run` from a function of the flags and the keywords for its solves."""
+    return lambda make_report: partial(_run, kind, make_report)
+
+
+def _run(kind: type[Report], make_report: Study, arguments: argparse.Namespace) -> int:
     check_renderers(kind.view_kind, arguments)
+    settings = search_settings(arguments) | {"constraints": constraints_of(arguments)}
     try:
-        report = study(arguments)
+        report = make_report(arguments, settings)
         _show(report, arguments)
     except NoConsensusError as error:
         note(f"rankplat: {error}")
@@ -102,7 +105,4 @@ def _show(report: Report, arguments: argparse.Namespace) -> None:
             render(report, path, renderer=arguments.render)
     finally:
         # A file that fails must not cost the answer.
-        if arguments.json:
-            print_json(report.to_dict())
-        else:
-            print(report)
+        print_answer(report, arguments.json)

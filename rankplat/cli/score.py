@@ -15,12 +15,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_study_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(Score, _study, arguments)
-
-
-def _study(arguments: argparse.Namespace) -> Score:
-    settings = reporting.solve_settings(arguments)
+@reporting.study(Score)
+def run(arguments: argparse.Namespace, settings: reporting.Settings) -> Score:
     profile = read_profile(arguments.file, arguments)
     reference = reporting.read_against(arguments, profile)
     return score_against(solve(profile, all_optima=arguments.all, **settings), reference)

@@ -4,7 +4,7 @@ import argparse
 
 import rankplat
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
-from rankplat.cli.output import note, print_json
+from rankplat.cli.output import note, print_answer
 from rankplat.cli.reading import add_reading_flags, read_profile
 from rankplat.cli.searching import add_search_flags, search_settings
 from rankplat.cli.writing import OutputFile, add_output_flags, check_renderers, file_format
@@ -52,10 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         error.tree.save(arguments.trace)
         note(f"wrote the search tree so far to {arguments.trace}")
         raise
-    if arguments.json:
-        print_json(result.to_dict())
-    else:
-        print(result)
+    print_answer(result, arguments.json)
     if result.tree is not None:
         result.tree.save(arguments.trace)
         rest = f" and totals for {result.tree.not_stored:,} more" if result.tree.not_stored else ""

@@ -15,10 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reporting.add_study_flags(parser, bucket_count=False)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    return reporting.run_study(Sweep, _study, arguments)
-
-
-def _study(arguments: argparse.Namespace) -> Sweep:
-    settings = reporting.solve_settings(arguments)
+@reporting.study(Sweep)
+def run(arguments: argparse.Namespace, settings: reporting.Settings) -> Sweep:
     return sweep(read_profile(arguments.file, arguments), arguments.buckets, **settings)

@@ -7,7 +7,7 @@ from functools import partial
 
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
 from rankplat.cli.output import note, print_json
-from rankplat.cli.reading import add_list_flags, read_lists
+from rankplat.cli.reading import add_table_flags, read_lists
 from rankplat.cli.searching import add_search_flags, search_settings
 from rankplat.cli.writing import OutputFile, file_format
 from rankplat.errors import InputError
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _add_consensus_flags(parser.add_argument_group("consensus", limit))
     add_constraint_flags(parser)
     add_search_flags(parser)
-    add_list_flags(parser)
+    add_table_flags(parser)
 
 
 def _add_inference_flags(group: argparse._ArgumentGroup) -> None:
@@ -101,12 +101,16 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     if arguments.output and file_format(arguments.output) == "csv" and not arguments.render:
         raise InputError("-o writes the map; for a table, use --summary or --overlap")
     if arguments.delta_plot is not None:
-        registry.renderer(DeltaPlot.view_kind, None, file_format(arguments.delta_plot) or "svg")
+        registry.renderer(DeltaPlot.view_kind, None, _plot_format(arguments))
     for flag in "map_groups", "map_rows":
         if getattr(arguments, flag) is not None:
             whole_number(getattr(arguments, flag), f"--{flag.replace('_', '-')}", 1)
     if _pipes_a_drawing(arguments) and (arguments.json or sys.stdout.isatty()):
         raise InputError(f"--render {arguments.render} needs a file; add -o FILE")
+
+
+def _plot_format(arguments: argparse.Namespace) -> str:
+    return file_format(arguments.delta_plot) or "svg"
 
 
 def _pipes_a_drawing(arguments: argparse.Namespace) -> bool:
@@ -128,11 +132,7 @@ def _write_files(result: TopK, arguments: argparse.Namespace) -> None:
         render(_map(result, arguments), arguments.output, renderer=arguments.render)
         note(f"wrote {arguments.output}")
     if arguments.delta_plot is not None:
-        render(
-            result.delta_plot,
-            arguments.delta_plot,
-            format=file_format(arguments.delta_plot) or "svg",
-        )
+        render(result.delta_plot, arguments.delta_plot, format=_plot_format(arguments))
         note(f"wrote {arguments.delta_plot}")
     for path, table in (arguments.summary, "summary"), (arguments.overlap, "overlap"):
         if path is not None:

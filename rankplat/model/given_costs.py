@@ -42,9 +42,7 @@ class KemenyCosts:
         return np.stack([self._profile.weighted_pairs(*each) for each in ((0, 1, 2), (1, 0, 1))])
 
     def cost(self, ranks: Int32s) -> float:
-        profile = self._profile
-        distances = profile.ballots.distances(ranks, profile.unranked == "last")
-        return math.fsum(profile.weights * distances)
+        return math.fsum(self._profile.weights * self._profile.distances(ranks))
 
 
 GivenCosts = MatrixCosts | KemenyCosts

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
-from rankplat.kernels import Ballots, Int64s
+from rankplat.kernels import Ballots, Int32s, Int64s
 from rankplat.model.frames import Labels, is_frame, row_labels
 from rankplat.model.labels import aligned, labelled_table, named_columns
 from rankplat.model.names import item_names
@@ -133,6 +133,17 @@ class Profile:
         selected._numbered = self._numbered
         return selected
 
+    def of_judges(self, rows: Int64s, weights: Weights) -> "Profile":
+        """The rankings in these rows only, with a weight for each."""
+        ballots = self._ballots
+        lengths = ballots.starts[rows + 1] - ballots.starts[rows]
+        starts = np.concatenate(([0], np.cumsum(lengths)))
+        kept = np.repeat(ballots.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
+        entries, levels = ballots.entries[kept], ballots.levels[kept]
+        return Profile.from_ballots(
+            self._items, starts, entries, levels, weights, unranked=self._unranked
+        )
+
     @property
     def items(self) -> tuple[str, ...]:
         return self._items
@@ -214,6 +225,10 @@ class Profile:
         """Sums each judge's integer weight times the score of how i stands to j."""
         weights, _ = self.integer_weights
         return self._ballots.pair_matrix(weights, (ahead, tied, behind), self._unranked == "last")
+
+    def distances(self, ranks: Int32s) -> Int64s:
+        """Each judge's distance to bucket numbers in which 0 is unranked."""
+        return self._ballots.distances(ranks, self._unranked == "last")
 
     def weighted_pairs(self, ahead: int, tied: int, behind: int) -> Floats:
         """Like `pair_matrix`, with the weights as they were given."""

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from rankplat.model.caveats import caveats_beyond_status
-from rankplat.text import counted, printable, quoted, width
+from rankplat.text import counted, number, printable, quoted, width
 
 if TYPE_CHECKING:
     from rankplat.model.result import Result
@@ -18,8 +18,8 @@ def as_text(result: Result) -> str:
     if buckets:
         digits, columns = len(str(len(buckets))), _terminal_width()
         lines.append("")
-        for number, bucket in enumerate(buckets, 1):
-            lines += _wrapped(f"{number:>{digits + 2}}  ", bucket, columns)
+        for place, bucket in enumerate(buckets, 1):
+            lines += _wrapped(f"{place:>{digits + 2}}  ", bucket, columns)
     if result.optima is not None and len(result.optima) > 1:
         lines += ["", *(f"  {optimum}" for optimum in result.optima)]
     if remarks := _remarks(result):
@@ -30,17 +30,14 @@ def as_text(result: Result) -> str:
 def as_html(result: Result) -> str:
     from html import escape
 
+    from rankplat.drawing import notebook_table
+
     buckets = (escape(", ".join(map(_listed, bucket))) for bucket in result.buckets or [])
-    rows = "".join(
-        f'<tr><th>{number}</th><td style="text-align:left">{names}</td></tr>'
-        for number, names in enumerate(buckets, 1)
+    rows = (
+        f'<th>{place}</th><td style="text-align:left">{names}</td>'
+        for place, names in enumerate(buckets, 1)
     )
-    remarks = "".join(f"<p>{escape(remark)}</p>" for remark in _remarks(result))
-    # The classes keep a notebook from typesetting names that hold dollar signs.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(headline(result))}</b></p>'
-        f"<table>{rows}</table>{remarks}</div>"
-    )
+    return notebook_table(headline(result), rows, _remarks(result))
 
 
 def headline(result: Result) -> str:
@@ -61,10 +58,6 @@ def headline(result: Result) -> str:
     return printable(f"{result.status_words}: {summary} ({result.solver}, {duration})")
 
 
-def number(cost: float | None) -> str:
-    return str(cost) if isinstance(cost, int) else f"{cost:.12g}"
-
-
 def _remarks(result: Result) -> list[str]:
     """The headline has the status already."""
     return (["This is the only optimum."] if result.unique else []) + caveats_beyond_status(result)
@@ -75,6 +68,7 @@ def _listed(name: str) -> str:
 
 
 def _terminal_width() -> int:
+    """Not from shutil, which is slow to import."""
     try:
         return os.get_terminal_size().columns or 100
     except OSError:

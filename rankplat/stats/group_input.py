@@ -52,16 +52,10 @@ class GroupPanel(NamedTuple):
 
     def profile_of(self, group: int, hand: Hand, kinds: Profile) -> Profile:
         """The hand's judges in that group, from a profile with one ranking for each kind."""
-        weights, ballots = self.weights_of(group, hand), kinds.ballots
+        weights = self.weights_of(group, hand)
         if len(kinds) < _KINDS_WORTH_A_COPY + 4 * len(hand.kinds):
             return kinds.with_weights(np.bincount(hand.kinds, weights, len(kinds)))
-        from rankplat.readers.votes import gathered
-
-        starts, kept = gathered(ballots.starts, hand.kinds)
-        entries, levels = ballots.entries[kept], ballots.levels[kept]
-        return Profile.from_ballots(
-            kinds.items, starts, entries, levels, weights, unranked=kinds.unranked
-        )
+        return kinds.of_judges(hand.kinds, weights)
 
 
 def group_panel(named: dict[str, Profile], importance: bool) -> GroupPanel:

@@ -82,21 +82,10 @@ def _split(data: Any, by: Any) -> dict[str, Profile]:
             raise InputError(f"judge {row + 1} has no group label")
         rows.setdefault(text, []).append(row)
     check_group_count(len(rows))
-    return {label: _only(profile, each, label) for label, each in rows.items()}
-
-
-def _only(profile: Profile, rows: list[int], label: str) -> Profile:
-    from rankplat.readers.votes import gathered
-
-    if not profile.weights[rows].any():
-        raise InputError(f"every judge of {label} has weight 0")
-    ballots = profile.ballots
-    starts, kept = gathered(ballots.starts, np.array(rows))
-    return Profile.from_ballots(
-        profile.items,
-        starts,
-        ballots.entries[kept],
-        ballots.levels[kept],
-        profile.weights[rows],
-        unranked=profile.unranked,
-    )
+    for label, each in rows.items():
+        if not profile.weights[each].any():
+            raise InputError(f"every judge of {label} has weight 0")
+    return {
+        label: profile.of_judges(np.array(each), profile.weights[each])
+        for label, each in rows.items()
+    }

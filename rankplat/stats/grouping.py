@@ -281,8 +281,7 @@ class _Dealer:
             dealt = self._median(self._panel.profile_of(index, hand, self._kinds), self._start)
         ranks, scale = ranking_of(median).ranks, panel.scale
         cost, pooled_cost = map(median.problem.cost_of, (ranks, self._start))
-        distances = profile.ballots.distances(ranks, profile.unranked == "last")
-        within = int(profile.integer_weights[0] @ distances)
+        within = int(profile.integer_weights[0] @ profile.distances(ranks))
         compared, ranked_pairs, _ = _totals(profile)
         all_pairs = profile.integer_total * pairs_of(int(compared.sum()))
         group = Group(

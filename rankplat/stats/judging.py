@@ -13,7 +13,7 @@ from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
 from rankplat.solving import as_profile
-from rankplat.stats.measures import distances_to, pairs_of, shared_pairs
+from rankplat.stats.measures import pairs_of, shared_pairs
 from rankplat.stats.rankings import RankingLike, as_ranking
 from rankplat.stats.report import Report, Row, consensus_caveats
 from rankplat.text import counted, some
@@ -121,6 +121,6 @@ def judge_distances(
         profile=profile,
         ranking=target,
         consensus=ranking if isinstance(ranking, Result) else None,
-        distances=distances_to(profile, target.ranks),
+        distances=profile.distances(target.ranks),
         pairs=shared_pairs(profile, target.ranks),
     )

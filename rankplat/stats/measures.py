@@ -19,15 +19,13 @@ def kemeny_distance(first: RankingLike, second: RankingLike | None = None) -> An
     alone is compared with itself. A pair that either side leaves unranked adds nothing.
     """
     match = _match(first, second)
-    return match.shaped(match.each(distances_to))
+    return match.shaped(match.each(Profile.distances))
 
 
 def tau_x(first: RankingLike, second: RankingLike | None = None) -> Any:
     """Emond and Mason's rank correlation, from -1 to 1. It takes what `kemeny_distance` takes."""
     match = _match(first, second)
-    net = match.each(
-        lambda profile, ranks: shared_pairs(profile, ranks) - distances_to(profile, ranks)
-    )
+    net = match.each(lambda profile, ranks: shared_pairs(profile, ranks) - profile.distances(ranks))
     return match.shaped(net / pairs_of(match.items))
 
 
@@ -43,11 +41,6 @@ def combined_input_matrix(rankings: RankingLike) -> NDArray[Any]:
     matrix = profile.pair_matrix(1, 1, -1) if whole else profile.weighted_pairs(1, 1, -1)
     np.fill_diagonal(matrix, 0)
     return matrix
-
-
-def distances_to(profile: Profile, ranks: Int32s) -> Int64s:
-    """Each judge's distance to bucket numbers in which 0 is unranked."""
-    return profile.ballots.distances(ranks, profile.unranked == "last")
 
 
 def shared_pairs(profile: Profile, ranks: Int32s) -> Int64s:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from rankplat.model.caveats import proof_caveats
 from rankplat.model.coverage import coverage_caveats
 from rankplat.model.result import Result
-from rankplat.text import counted, printable, width
+from rankplat.text import counted, in_columns, printable
 
 Row = Sequence[str | int | float | None]
 
@@ -60,16 +60,14 @@ class Report(abc.ABC):
     def _repr_html_(self) -> str:
         from html import escape
 
+        from rankplat.drawing import notebook_table
+
         rows = (
             "".join(f"<{tag}>{escape(_cell(value))}</{tag}>" for value in row)
             for index, row in enumerate(self.shown_table())
             for tag in ["td" if index else "th"]
         )
-        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self.remarks())
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.headline())}</b></p>'
-            f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>{remarks}</div>"
-        )
+        return notebook_table(self.headline(), rows, self.remarks())
 
 
 def batch_caveats(unproved: int, solves: int, interrupted: bool, noun: str) -> list[str]:
@@ -100,11 +98,6 @@ def _cell(value: object) -> str:
 
 def _aligned(rows: list[Row]) -> list[str]:
     """Columns that hold numbers are set to the right."""
-    columns = []
-    for column in zip(*rows, strict=True):
-        cells = list(map(_cell, column))
-        widest = max(map(width, cells))
-        numeric = any(isinstance(value, int | float) for value in column[1:])
-        pad = str.rjust if numeric else str.ljust
-        columns.append([pad(cell, widest + len(cell) - width(cell)) for cell in cells])
-    return [("  " + "  ".join(cells)).rstrip() for cells in zip(*columns, strict=True)]
+    columns = zip(*rows, strict=True)
+    wordy = [not any(isinstance(value, int | float) for value in each[1:]) for each in columns]
+    return ["  " + line for line in in_columns((map(_cell, row) for row in rows), wordy)]

@@ -10,7 +10,7 @@ from rankplat.kernels import Int64s
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
-from rankplat.stats.measures import distances_to, pairs_of
+from rankplat.stats.measures import pairs_of
 from rankplat.stats.rankings import RankingLike, as_ranking, as_rankings
 from rankplat.stats.report import Report, Row, consensus_caveats
 from rankplat.text import counted, some
@@ -107,7 +107,7 @@ def score_against(consensus: RankingLike, reference: RankingLike) -> Score:
     shared = np.count_nonzero(ranking.ranks * given.ranks)
     if shared < 2:
         raise InputError("the consensus and the reference place fewer than two items in common")
-    distance = int(distances_to(as_rankings(ranking).profile, given.ranks)[0])
+    distance = int(as_rankings(ranking).profile.distances(given.ranks)[0])
     return Score(
         ranking=ranking,
         reference=given,
@@ -121,5 +121,5 @@ def score_against(consensus: RankingLike, reference: RankingLike) -> Score:
 def _range_over(optima: list[Ranking], reference: Ranking) -> tuple[int, int]:
     number = dict(zip(reference.items, reference.ranks, strict=True))
     ranks = np.array([number[name] for name in optima[0].items])
-    distances = distances_to(Profile([optimum.ranks for optimum in optima]), ranks)
+    distances = Profile([optimum.ranks for optimum in optima]).distances(ranks)
     return int(distances.min()), int(distances.max())

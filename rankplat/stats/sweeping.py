@@ -14,11 +14,10 @@ from rankplat.model.caveats import claim_caveats, conflict_remarks, data_caveats
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
 from rankplat.model.result import Gain, Result
-from rankplat.model.result_text import number
 from rankplat.solving import Data, as_problem
 from rankplat.stats.batch import Batch, Settings
 from rankplat.stats.report import Report, Row, batch_caveats
-from rankplat.text import counted, some
+from rankplat.text import counted, number, some
 
 _USUAL_COUNTS = 2, 8
 _FREE_TICKS = 1_000_000_000

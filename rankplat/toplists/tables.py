@@ -10,7 +10,7 @@ import numpy as np
 
 from rankplat.files import PathLike, write_whole
 from rankplat.kernels import Int32s
-from rankplat.text import csv_text, printable
+from rankplat.text import csv_text, in_columns
 
 if TYPE_CHECKING:
     from rankplat.model.ranking import Ranking
@@ -45,14 +45,10 @@ class Table:
         return import_module("pandas").DataFrame(self.rows, columns=self.columns).convert_dtypes()
 
     def __repr__(self) -> str:
-        aligned = []
-        for at, name in enumerate(self.columns):
-            values = [row[at] for row in self.rows]
-            texts = [printable("-" if value is None else str(value)) for value in (name, *values)]
-            pad = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
-            width = max(map(len, texts))
-            aligned.append([pad(text, width) for text in texts])
-        return "\n".join("  ".join(line).rstrip() for line in zip(*aligned, strict=True))
+        cells = [["-" if value is None else str(value) for value in row] for row in self.rows]
+        columns = zip(self.columns, *self.rows, strict=True)
+        wordy = [any(isinstance(value, str) for value in column[1:]) for column in columns]
+        return "\n".join(in_columns([self.columns, *cells], wordy))
 
 
 def summary_table(lists: RankedLists, depth: int, consensus: Ranking | None) -> Table:

@@ -9,7 +9,7 @@ import numpy as np
 from rankplat.errors import InputError
 from rankplat.kernels import Int64s
 from rankplat.model.tree import Tree
-from rankplat.text import printable
+from rankplat.text import number, printable
 from rankplat.tree import words
 from rankplat.tree.loading import Traced, as_tree
 from rankplat.tree.summary import Summary, depth_bands, summarize
@@ -68,7 +68,7 @@ class Comparison:
             for each in self.summaries
         ]
         rows: list[Sequence[object]] = [
-            (words.number(cost), *(each.get(cost, "") for each in moments))
+            (number(cost), *(each.get(cost, "") for each in moments))
             for cost in sorted(moments[0] | moments[1], reverse=True)
         ]
         return words.ends(rows, _INCUMBENT_ROWS)

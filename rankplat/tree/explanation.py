@@ -13,9 +13,9 @@ from rankplat.kernels.trees import Outcome, refusing_rule
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
 from rankplat.model.tree import Node, Tree
-from rankplat.text import counted, printable
+from rankplat.text import counted, number, printable, some
 from rankplat.tree.loading import Traced, as_tree
-from rankplat.tree.words import bound, ends, number, table
+from rankplat.tree.words import bound, ends, table
 
 Verdict = Literal[
     "leaf", "cut by bound", "cut by constraint", "not stored", "not reached", "not searched"
@@ -165,8 +165,7 @@ def _ranks(tree: Tree, given: Any) -> Int32s:
     else:
         ranking = Ranking(given, tree.items)
     if missing := [tree.items[item] for item in np.flatnonzero(ranking.ranks == 0)]:
-        more = f" and {len(missing) - 5:,} more" if len(missing) > 5 else ""
-        raise InputError(f"the ranking leaves out {', '.join(missing[:5])}{more}")
+        raise InputError(f"the ranking leaves out {some(missing, 5)}")
     return ranking.ranks
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rankplat.kernels import Int64s
 from rankplat.kernels.trees import Outcome
 from rankplat.model.tree import Node, Root, Tree, search_name
-from rankplat.text import counted, printable
+from rankplat.text import counted, number, printable
 from rankplat.tree import words
 from rankplat.tree.explanation import Explanation, explain
 from rankplat.tree.loading import Traced, as_tree
@@ -71,7 +71,7 @@ class Summary:
             facts.append(counted(len(tree.constraints) - 3, "more constraint"))
         answer = [tree.status_words]
         if tree.best is not None:
-            answer.append(f"cost {words.number(tree.unscaled(tree.best_cost))}")
+            answer.append(f"cost {number(tree.unscaled(tree.best_cost))}")
         if tree.status not in ("optimal", "infeasible"):
             answer.append(f"lower bound {words.bound(tree.unscaled(tree.lower_bound))}")
         answer += [counted(tree.steps, "node"), words.duration(tree.seconds)]
@@ -131,11 +131,7 @@ class Summary:
         rows: list[Sequence[object]] = [
             (
                 *(str(node.id), node.decision, node.step),
-                *(
-                    words.number(node.penalty),
-                    words.bound(node.bound),
-                    words.number(node.incumbent),
-                ),
+                *(number(node.penalty), words.bound(node.bound), number(node.incumbent)),
                 *(node.size, f"cut by {node.reason}" if node.reason else node.outcome),
             )
             for node in self.tree.describe(self.tree.path(top.id))
@@ -182,7 +178,7 @@ class Summary:
 
     def _incumbent_table(self) -> list[str]:
         rows: list[Sequence[object]] = [
-            (words.number(each.cost), each.step, words.duration(each.seconds), _origin(each))
+            (number(each.cost), each.step, words.duration(each.seconds), _origin(each))
             for each in self.incumbents
         ]
         return words.table(("incumbent", "step", "time", "<from"), words.ends(rows, _ROWS))

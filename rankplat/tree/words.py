@@ -2,11 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rankplat.text import printable
-
-
-def number(cost: float | None) -> str:
-    return "none" if cost is None else str(cost) if isinstance(cost, int) else f"{cost:.12g}"
+from rankplat.text import in_columns, number
 
 
 def bound(cost: float | None) -> str:
@@ -28,15 +24,8 @@ def partial_ranking(buckets: list[list[str]]) -> str:
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
     """Indented lines. A head that starts with "<" aligns its column to the left."""
     cells = [[head.removeprefix("<") for head in heads]]
-    cells += [
-        [f"{cell:,}" if isinstance(cell, int) else printable(str(cell)) for cell in row]
-        for row in rows
-    ]
-    formats = [
-        f"{'<' if head.startswith('<') else '>'}{max(map(len, column))}"
-        for head, column in zip(heads, zip(*cells, strict=True), strict=True)
-    ]
-    return ["  " + "  ".join(map(format, row, formats)).rstrip() for row in cells]
+    cells += [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
+    return ["  " + line for line in in_columns(cells, (head.startswith("<") for head in heads))]
 
 
 def ends(rows: list[Sequence[object]], most: int) -> list[Sequence[object]]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import rankplat as rp
 from rankplat.drawing import FIGURE_FORMATS, figure_bytes
-from rankplat.text import csv_text, printable, with_caveats
+from rankplat.text import csv_text, printable, shortened, with_caveats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,6 @@ MOST_NAMES = 150
 _CAVEAT_INK = "#9c3a10"
 _PANEL_GAP = 0.05
 _ROW_INCHES = 0.17
-_LONGEST_NAME = 32
 _MARGIN_INCHES = 0.12
 _MOST_CHARACTERS_AN_INCH = 17
 
@@ -85,18 +84,12 @@ def rows_height(rows: int) -> float:
 
 
 def names_width(names: Sequence[str]) -> float:
-    return 0.075 * max(len(short(name)) for name in names) if len(names) <= MOST_NAMES else 0.4
-
-
-def short(name: str) -> str:
-    """Long names often differ only at one end, so both ends are kept."""
-    text, half = printable(name), _LONGEST_NAME // 2
-    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
+    return 0.075 * max(len(shortened(name)) for name in names) if len(names) <= MOST_NAMES else 0.4
 
 
 def name_rows(axes: Axes, names: Sequence[str], points: float = 8) -> None:
     if len(names) <= MOST_NAMES:
-        axes.set_yticks(range(len(names)), list(map(short, names)), fontsize=points)
+        axes.set_yticks(range(len(names)), list(map(shortened, names)), fontsize=points)
         axes.tick_params(axis="y", length=0)
     else:
         axes.set_ylabel("items, best first")
@@ -159,6 +152,6 @@ def _ranking_grid(axes: Axes, rankings: Sequence[rp.Ranking], columns: Sequence[
             middle = (first + end - 1) / 2
             axes.text(column, middle, number, ha="center", va="center", color=colour, fontsize=7.5)
     step = -(-len(columns) // 25)
-    axes.set_xticks(range(0, len(columns), step), list(map(short, columns[::step])))
+    axes.set_xticks(range(0, len(columns), step), list(map(shortened, columns[::step])))
     name_rows(axes, [rankings[0].items[item] for item in order])
     axes.spines[:].set_visible(False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import rankplat as rp
-from rankplat.text import counted
+from rankplat.text import counted, shortened
 from rankplat_plugins.renderers import _charts as charts
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def draw(result: rp.Result, figure: Figure) -> None:
     _buckets(strip, axes, ranking)
     charts.name_rows(strip, names, points)
     axes.tick_params(length=0)
-    shown = list(map(charts.short, names)) if len(names) <= charts.MOST_NAMES else []
+    shown = list(map(shortened, names)) if len(names) <= charts.MOST_NAMES else []
     axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=points)
 
 

@@ -1,9 +1,7 @@
 """The aggregation map for a terminal, for a paper and for a browser."""
 
-from importlib import import_module
-from typing import Any
-
 import rankplat as rp
+from rankplat_plugins.renderers._loading import lazy
 
 _RENDERERS = (
     ("terminal", ("txt", "ansi"), "the map as text, plain or in colour"),
@@ -12,13 +10,9 @@ _RENDERERS = (
 )
 
 
-def _spec(name: str, formats: tuple[str, ...], summary: str) -> rp.RendererSpec:
-    def render(view: Any, file_format: str) -> Any:
-        return import_module(f"{__name__}.{name}").render(view, file_format)
-
-    return rp.RendererSpec(name, "aggregation_map", formats, render, summary)
-
-
 @rp.hookimpl
 def rankplat_renderers() -> list[rp.RendererSpec]:
-    return [_spec(*renderer) for renderer in _RENDERERS]
+    return [
+        rp.RendererSpec(name, "aggregation_map", formats, lazy(f"aggregation_map.{name}"), summary)
+        for name, formats, summary in _RENDERERS
+    ]

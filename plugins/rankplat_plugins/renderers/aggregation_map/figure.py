@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rankplat.drawing import figure_bytes
-from rankplat.text import printable
+from rankplat.text import shortened
 from rankplat_plugins.renderers.aggregation_map import legend
 from rankplat_plugins.renderers.aggregation_map.legend import Group, View
 from rankplat_plugins.renderers.aggregation_map.sheet import Sheet, text_width
@@ -30,7 +30,6 @@ _PAGE_WIDTH = 500.0
 _FEWEST_FOLDED_ROWS = 16
 _MOST_FOLDS = 6
 _SLANT = 50
-_LONGEST_NAME = 34
 _GREY, _NAME_GREY, _FAINT = "#8f8f8f", "#dcdcdc", "#666666"
 _MOST_PIXELS = 40e6
 
@@ -109,11 +108,11 @@ def _groups_that_fit(groups: Sequence[Group]) -> list[Group]:
 
 def _whole_panel(group: Group) -> _Panel:
     count, columns = len(group["objects"]), group["columns"]
-    names = [_label(name) for name in group["objects"]]
+    names = [shortened(name) for name in group["objects"]]
     name_width = _position_width(group) + max(text_width(name, _NAME_SIZE) for name in names)
-    reference_width = text_width(_label(group["reference"]), _NAME_SIZE) * 1.16
+    reference_width = text_width(shortened(group["reference"]), _NAME_SIZE) * 1.16
     name_width = max(name_width + _PAD, reference_width, 36) + 2 * _PAD
-    headings = [_label(column["list"]) for column in columns]
+    headings = [shortened(column["list"]) for column in columns]
     widths = [_column_width(column) for column in columns]
     level = [max(w, _heading_width(h) + 2 * _PAD) for w, h in zip(widths, headings, strict=True)]
     slanted = len(columns) > 1 and sum(level) > sum(widths) + 60
@@ -178,7 +177,7 @@ def _draw_shelves(sheet: Sheet, shelves: list[list[_Panel]], top: float, largest
 
 def _draw_names(sheet: Sheet, panel: _Panel, left: float, top: float) -> None:
     group = panel.group
-    sheet.text(left, top - 1.5 * _ROW, _label(group["reference"]), _NAME_SIZE, weight="bold")
+    sheet.text(left, top - 1.5 * _ROW, shortened(group["reference"]), _NAME_SIZE, weight="bold")
     role = "continued" if panel.rows.start else "reference"
     sheet.text(left, top - 0.6 * _ROW, role, _NUMBER_SIZE, color=_FAINT)
     sheet.box(left, top - 1.6, panel.name_width + sum(panel.widths) - _PAD, 0.6, "black")
@@ -252,10 +251,6 @@ def _ticks(largest: int) -> list[int]:
     rounds = (1, 2, 5, 10, 20, 50, 100) if largest < 300 else (10**power for power in range(9))
     clear = (tick for tick in rounds if math.log1p(tick) < 0.87 * math.log1p(largest))
     return [0, *clear, largest]
-
-
-def _label(name: str) -> str:
-    return legend.shortened(printable(name), _LONGEST_NAME)
 
 
 def _shift_text(shift: int | None) -> str:

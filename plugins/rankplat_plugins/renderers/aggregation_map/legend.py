@@ -45,11 +45,6 @@ def hex_shade(shift: float, largest: int) -> str:
     return "#" + bytes(shade(shift, largest)).hex()
 
 
-def shortened(name: str, most: int) -> str:
-    """Keeps both ends, since names that are alike tend to differ at one of them."""
-    return name if len(name) <= most else f"{name[: most - 1 - most // 3]}…{name[-(most // 3) :]}"
-
-
 def omissions(view: View, groups: Sequence[Group]) -> str:
     """Says so if the groups drawn are not the whole map."""
     parts = []

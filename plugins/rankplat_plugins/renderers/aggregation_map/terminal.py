@@ -6,11 +6,10 @@ from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from rankplat.text import printable
+from rankplat.text import shortened, width
 from rankplat_plugins.renderers.aggregation_map import legend
 from rankplat_plugins.renderers.aggregation_map.legend import Group, View
 
-_LONGEST_NAME = 32
 _LONGEST_HEADING = 16
 _GAP = " " * 4
 _KEY = (
@@ -52,39 +51,39 @@ def _blocks(group: Group, room: int, largest: int | None) -> Iterator[_Block]:
 def _name_column(group: Group, coloured: bool) -> _Block:
     digits = len(str(len(group["objects"])))
     rows = [
-        f"{at:>{digits}} {'*' if consistent else ' '} {_label(name, _LONGEST_NAME)}"
+        f"{at:>{digits}} {'*' if consistent else ' '} {shortened(name)}"
         for at, (name, consistent) in enumerate(
             zip(group["objects"], group["consistent"], strict=True), 1
         )
     ]
-    texts = [_label(group["reference"], _LONGEST_NAME), "(reference)", *rows]
-    width = max(map(_width, texts))
-    lines = [text + " " * (width - _width(text)) for text in texts]
-    lines.insert(2, "─" * width)
+    texts = [shortened(group["reference"]), "(reference)", *rows]
+    widest = max(map(width, texts))
+    lines = [text + " " * (widest - width(text)) for text in texts]
+    lines.insert(2, "─" * widest)
     strong = [True, False, False, *group["consistent"]]
     if coloured:
         lines = [
             f"\x1b[1m{line}\x1b[0m" if bold else line
             for line, bold in zip(lines, strong, strict=True)
         ]
-    return _Block(width, lines)
+    return _Block(widest, lines)
 
 
 def _shift_column(column: Group, largest: int | None) -> _Block:
-    headings = [_label(column["list"], _LONGEST_HEADING), f"k={column['k'] or '-'}"]
+    headings = [shortened(column["list"], _LONGEST_HEADING), f"k={column['k'] or '-'}"]
     cells = [
         legend.shift_text(shift) + (" #" if in_top else "  ")
         for shift, in_top in zip(column["shifts"], column["in_top"], strict=True)
     ]
-    width = max(*map(_width, headings), *map(len, cells))
-    cells = [cell.rjust(width) for cell in cells]
+    widest = max(*map(width, headings), *map(len, cells))
+    cells = [cell.rjust(widest) for cell in cells]
     if largest is not None:
         cells = [
             cell if shift is None else f"{_colour(abs(shift), largest)}{cell}\x1b[0m"
             for cell, shift in zip(cells, column["shifts"], strict=True)
         ]
-    lines = [" " * (width - _width(text)) + text for text in headings]
-    return _Block(width + 2, ["  " + line for line in (*lines, "─" * width, *cells)])
+    lines = [" " * (widest - width(text)) + text for text in headings]
+    return _Block(widest + 2, ["  " + line for line in (*lines, "─" * widest, *cells)])
 
 
 @cache
@@ -110,15 +109,3 @@ def _side_by_side(blocks: list[_Block]) -> str:
         ).rstrip()
         for row in zip_longest(*(block.lines for block in blocks))
     )
-
-
-def _label(name: str, most: int) -> str:
-    return legend.shortened(printable(name), most)
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)

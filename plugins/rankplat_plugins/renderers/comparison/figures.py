@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankplat.drawing import figure_bytes
-from rankplat.text import counted, printable
+from rankplat.text import counted, shortened
 from rankplat_plugins.renderers.comparison.tables import duration
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -24,7 +24,7 @@ _QUARTILES = (0.25, 0.5, 0.75)
 Floats = NDArray[np.float64]
 
 
-def render(name: str, comparison: Any, file_format: str) -> bytes:
+def render(comparison: Any, file_format: str, name: str) -> bytes:
     def draw(figure: Any) -> None:
         figure.set_layout_engine("constrained", wspace=0.06)
         _FIGURES[name](figure, comparison)
@@ -160,9 +160,8 @@ def _rows_of_panels(figure: Any, labels: list[str]) -> Any:
         axes.set_ylim(len(labels) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
-        axes.set_yticks(
-            range(len(labels)), [_label(x) if axes is panels[0] else "" for x in labels]
-        )
+        shown = [shortened(label, _MAX_LABEL) if axes is panels[0] else "" for label in labels]
+        axes.set_yticks(range(len(labels)), shown)
     return panels
 
 
@@ -223,16 +222,14 @@ def _gap_axis(axes: Any, which: str, gaps: list[float]) -> None:
 def _legend(figure: Any, axes: Any, comparison: Any) -> None:
     counts = {solver: len(runs) for solver, runs in comparison.measures.items()}
     unequal = len(set(counts.values())) > 1
-    labels = [_label(name) + unequal * f" ({counted(n, 'run')})" for name, n in counts.items()]
+    labels = [
+        shortened(name, _MAX_LABEL) + unequal * f" ({counted(n, 'run')})"
+        for name, n in counts.items()
+    ]
     columns = max(1, min(len(labels), 120 // (10 + max(map(len, labels)))))
     figure.set_size_inches(_WIDTH, 3.1 + 0.22 * math.ceil(len(labels) / columns))
     place = {"loc": "outside upper center", "ncols": columns, "frameon": False}
     figure.legend(list(axes.lines), labels, handlelength=3, **place)
-
-
-def _label(text: str) -> str:
-    text, half = printable(text), _MAX_LABEL // 2
-    return text if len(text) <= _MAX_LABEL else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def _colour(number: int) -> str:

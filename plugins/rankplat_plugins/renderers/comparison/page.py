@@ -71,7 +71,7 @@ def render(comparison: Any, file_format: str) -> str:
 
 
 def _figure(comparison: Any, name: str, title: str) -> str:
-    encoded = base64.b64encode(figures.render(name, comparison, "svg")).decode()
+    encoded = base64.b64encode(figures.render(comparison, "svg", name)).decode()
     return f'<img alt="{title}" src="data:image/svg+xml;base64,{encoded}">'
 
 

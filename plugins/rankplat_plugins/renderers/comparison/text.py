@@ -4,12 +4,13 @@ import re
 import textwrap
 from typing import Any
 
-from rankplat.text import csv_text, printable
+from rankplat.text import csv_text, in_columns, printable, width
 from rankplat_plugins.renderers.comparison import tables
-from rankplat_plugins.renderers.comparison.tables import Table
+from rankplat_plugins.renderers.comparison.tables import Record, Table
 
 _MAX_LINES = 12
 _NOTE_WIDTH = 80
+_NESTED = ("format", "options", "code", "ranks", "history", "output", "outcomes")
 _LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -27,8 +28,7 @@ _LATEX = {
 
 def render(comparison: Any, file_format: str) -> str:
     if file_format == "csv":
-        keys = [key for record in comparison.summary[:1] for key in record if key != "outcomes"]
-        return csv_text([keys, *([record[key] for key in keys] for record in comparison.summary)])
+        return _csv(comparison.summary)
     shown = [tables.summary(comparison), *tables.groups(comparison), tables.differences(comparison)]
     shown = [table for table in shown if table.rows]
     if file_format == "tex":
@@ -46,23 +46,25 @@ def render(comparison: Any, file_format: str) -> str:
     return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines)
 
 
+def runs(comparison: Any, file_format: str) -> str:
+    return _csv(comparison.runs)
+
+
+def _csv(records: list[Record]) -> str:
+    keys = [key for record in records[:1] for key in record if key not in _NESTED]
+    return csv_text([keys, *(list(map(record.get, keys)) for record in records)])
+
+
 def _listing(title: str, lines: list[str]) -> list[str]:
     more = [f"and {len(lines) - _MAX_LINES:,} more"] if len(lines) > _MAX_LINES else []
     return [title, *lines[:_MAX_LINES], *more] if lines else []
 
 
 def _plain(table: Table) -> list[str]:
-    from rich.cells import cell_len
-
-    grid = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
-    grid.insert(1, ["-" * width for width in widths])
-
-    def padded(column: int, cell: str) -> str:
-        space = " " * (widths[column] - cell_len(cell))
-        return cell + space if column < table.words else space + cell
-
-    lines = ["  ".join(padded(*each) for each in enumerate(row)).rstrip() for row in grid]
+    grid = [table.header, *table.rows]
+    rule = ["-" * max(width(printable(cell)) for cell in each) for each in zip(*grid, strict=True)]
+    wordy = [column < table.words for column in range(len(rule))]
+    lines = in_columns([table.header, rule, *table.rows], wordy)
     return [table.title, *lines, *textwrap.wrap(table.note, _NOTE_WIDTH)]
 
 

@@ -29,10 +29,14 @@ function begin(canvas) {
   return { pen, width, height };
 }
 
-function line(pen, colour, width, ...points) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+function through(pen, ...points) {
   pen.beginPath();
   for (const [x, y] of points) pen.lineTo(x, y);
+}
+
+function line(pen, colour, width, ...points) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  through(pen, ...points);
   pen.stroke();
 }
 

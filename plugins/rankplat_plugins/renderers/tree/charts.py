@@ -14,7 +14,7 @@ _COLOURS = "#4c6a92", "#d9603b"
 _REASONS = 10
 
 
-def comparison_charts(comparison: Comparison, file_format: str) -> bytes:
+def render(comparison: Comparison, file_format: str) -> bytes:
     return figure_bytes(partial(_draw, comparison), file_format)
 
 

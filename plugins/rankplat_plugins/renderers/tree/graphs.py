@@ -30,7 +30,7 @@ def focused_graph(tree: Tree, node: int | None, most: int, what: str) -> Any:
     return tree.to_networkx(node, tree.focus.depth)
 
 
-def tree_dot(tree: Tree) -> str:
+def dot(tree: Tree, file_format: str) -> str:
     graph = focused_graph(tree, tree.focus.node, MAX_FILE_NODES, "a DOT file")
     path, faulty = style.followed(tree)
     lines = [
@@ -53,7 +53,7 @@ def _dot_text(text: str) -> str:
     return style.xml_text(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
 
 
-def tree_graphml(tree: Tree) -> bytes:
+def graphml(tree: Tree, file_format: str) -> bytes:
     """Written as text, since networkx's writer builds a document and is several times slower."""
     graph = focused_graph(tree, tree.focus.node, MAX_FILE_NODES, "a GraphML file")
     kinds = _GRAPHML_KEYS | dict.fromkeys(_COSTS, "long" if tree.scale == 1 else "double")

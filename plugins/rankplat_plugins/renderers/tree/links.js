@@ -148,33 +148,18 @@ const links = {
     pen.fillStyle = mark.rest ? UNSTORED : mark.run > 1 ? SIBLINGS : own;
     pen.beginPath();
     if (mark.hidden === mark.run) {
-      pen.rect(
-        x - this.triangle(mark)[0],
-        y - radius * 0.8,
-        2 * this.triangle(mark)[0],
-        radius * 1.6,
-      );
+      const [wing] = this.triangle(mark);
+      pen.rect(x - wing, y - radius * 0.8, 2 * wing, radius * 1.6);
     } else if (mark.hidden) {
       const [wing, drop] = this.triangle(mark);
-      for (const point of [
-        [x, y - radius],
-        [x + wing, y + drop],
-        [x - wing, y + drop],
-      ])
-        pen.lineTo(...point);
+      through(pen, [x, y - radius], [x + wing, y + drop], [x - wing, y + drop]);
       labels.claim(x - wing * 0.7, y, wing * 1.4, drop);
     } else if (outcome === CUT_BY_BOUND || outcome === CUT_BY_CONSTRAINT) {
       const side = radius * 0.8;
       pen.rect(x - side, y - side, 2 * side, 2 * side);
     } else if (outcome === NEW_INCUMBENT) {
       const reach = radius * 1.3 + 2.5;
-      for (const point of [
-        [x, y - reach],
-        [x + reach, y],
-        [x, y + reach],
-        [x - reach, y],
-      ])
-        pen.lineTo(...point);
+      through(pen, [x, y - reach], [x + reach, y], [x, y + reach], [x - reach, y]);
     } else {
       pen.arc(x, y, radius, 0, 2 * Math.PI);
     }

@@ -23,7 +23,7 @@ _CURVE_POINTS = 1_000
 _SCRIPTS = ("model", "explain", "canvas", "layout", "links", "icicle", "timeline", "side", "main")
 
 
-def tree_page(tree: Tree) -> str:
+def render(tree: Tree, file_format: str) -> str:
     if len(tree) > MAX_PAGE_NODES:
         raise rp.InputError(
             f"a page holds {MAX_PAGE_NODES:,} nodes, not {len(tree):,}; trace with a lower cap"

@@ -15,7 +15,7 @@ _MARGIN, _TOP, _INDENT, _ROW, _LETTER = 18, 52, 22, 18, 7.2
 _GREY = "#66707d"
 
 
-def tree_svg(tree: Tree) -> str:
+def render(tree: Tree, file_format: str) -> str:
     graph = focused_graph(tree, _top(tree), MAX_PICTURE_NODES, "an SVG picture")
     path, faulty = style.followed(tree)
     order = list(networkx.dfs_preorder_nodes(graph))

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from rankplat.text import counted, printable
+from rankplat.text import counted, number, printable
 from rankplat.tree import Outcome, Tree, explain
-from rankplat.tree.words import bound, number
+from rankplat.tree.words import bound
 
 COLOURS = dict(
     zip(map(str, Outcome), ("#4c6a92", "#d9603b", "#8e5bb5", "#8fb98b", "#12914f"), strict=True)

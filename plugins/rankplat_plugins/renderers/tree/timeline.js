@@ -102,9 +102,7 @@ const timeline = {
 
   drawGap(pen, upper, lower) {
     pen.fillStyle = "#4c6a9216";
-    pen.beginPath();
-    for (const point of [...upper, ...lower.filter(([x]) => x >= upper[0]?.[0]).reverse()])
-      pen.lineTo(...point);
+    through(pen, ...upper, ...lower.filter(([x]) => x >= upper[0]?.[0]).reverse());
     pen.fill();
   },
 
