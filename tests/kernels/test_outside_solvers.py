@@ -54,6 +54,18 @@ RP_SOLVER(echo, host) {
     host->report_bound(host->search, host->seed + host->option_count + host->options[1]);
 }
 
+// Reports, as digits, what the rules for three buckets say of item 1.
+RP_SOLVER(read_rules, host) {
+    rp_compiled rules = {0};
+    if (host->compile(host->problem, 3, &rules)) {
+        const rp_link link = rules.links[rules.link_starts[1]];
+        const rp_linear_row row = rules.rows[rules.entries[rules.entry_starts[1]].row];
+        host->report_bound(host->search, 10000 * rules.domains[1].least + 1000 * link.other +
+                                             100 * link.allowed + 10 * row.last + row.source);
+    }
+    host->release_compiled(&rules);
+}
+
 int32_t rp_abi_of_stale(void) { return RP_ABI - 1; }
 """
 
@@ -92,6 +104,17 @@ def test_c_gets_the_seed_and_the_options(library):
     context = rp.Context(rp.Problem(np.zeros((2, 2))))
     compiled.Solver(library, "echo").run(context.search, seed=100, options=[0.5, 20])
     assert context.bound == 122
+
+
+def test_c_reads_the_compiled_rules_by_item(library):
+    problem = rp.Problem(np.zeros((4, 4)), items=list("abcd")).constrained(
+        rp.constraint("pin", "b", -1),
+        rp.constraint("before", "c", "b"),
+        rp.constraint("quota", ["a", "b"], 2, 1),
+    )
+    context = rp.Context(problem)
+    compiled.Solver(library, "read_rules").run(context.search)
+    assert list(map(int, str(context.bound))) == [3, 2, rp.Relation.BEHIND, 2, 2]
 
 
 def test_a_wrong_library_is_refused(library):
