@@ -1,15 +1,16 @@
 """Many solves on all cores, with one line of progress and a prompt end at Ctrl-C."""
 
-import itertools
 import threading
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, Unpack
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
 from rankplat.host.context import Context
 from rankplat.host.specs import Options
+from rankplat.host.turns import Listener
 from rankplat.kernels import Int32s
 from rankplat.model.problem import Problem
 from rankplat.model.result import Result
@@ -40,7 +41,7 @@ class Settings(TypedDict, total=False):
     progress: bool
 
 
-class Batch:
+class Batch(Listener):
     """The solves of one statistic. No answer depends on how many threads share them."""
 
     def __init__(self, **settings: Unpack[Settings]) -> None:
@@ -81,16 +82,15 @@ class Batch:
         """A solve inside a task, from rankings to beat and an integer bound known to hold."""
 
         def prepare(context: Context) -> None:
-            context.search.on_poll = self._end_if_cancelled
             for ranks in starts:
                 context.offer(ranks)
             if bound is not None:
                 context.report_bound(bound)
 
-        self._end_if_cancelled()
+        self.on_poll()
         self._solves += 1
         changes |= {"threads": self._threads_a_solve, "progress": False, "prepare": prepare}
-        return self.solve_here(problem, **changes)
+        return self.solve_here(problem, listeners=[self], **changes)
 
     def run(
         self, task: Callable[[int], Outcome], count: int, take: Callable[[Outcome], None], noun: str
@@ -99,28 +99,42 @@ class Batch:
         if self.interrupted or not count:
             return
         self._threads_a_solve = max(1, self._threads // count)
-        crew = _Crew(task, count, take, self._cancelled)
-        started, self._solves = time.monotonic(), 0
-        try:
-            with ProgressLine(self._settings.get("progress", True)) as line:
-                crew.grow(1)
-                while not crew.over.wait(_WATCH_SECONDS):
-                    elapsed = time.monotonic() - started
-                    seconds = elapsed / max(self._solves, 1)
-                    crew.grow(min(self._threads, count, round(seconds / _PYTHON_SECONDS_A_SOLVE)))
-                    line.update(_progress(crew.taken, count, noun, elapsed), crew.taken, count)
-        except KeyboardInterrupt:
-            self.interrupted = True
-        finally:
-            if crew.taken < count:
-                self._cancelled.set()
-            crew.join()
-        if isinstance(crew.error, KeyboardInterrupt):
-            self.interrupted = True
-        elif crew.error is not None:
-            raise crew.error
+        numbers, lock, taken = iter(range(count)), threading.Lock(), 0
+        early: dict[int, Outcome] = {}
 
-    def _end_if_cancelled(self) -> None:
+        # One future works through many tasks, and takes their outcomes where no signal can cut in.
+        def work() -> None:
+            nonlocal taken
+            while not self._cancelled.is_set():
+                with lock:
+                    if (number := next(numbers, None)) is None:
+                        return
+                early[number] = task(number)
+                with lock:
+                    while taken in early:
+                        take(early.pop(taken))
+                        taken += 1
+
+        started, self._solves = time.monotonic(), 0
+        line = ProgressLine(self._settings.get("progress", True))
+        with ThreadPoolExecutor(min(self._threads, count)) as pool, line:
+            try:
+                futures = [pool.submit(work)]
+                while taken < count:
+                    for future in wait(futures, _WATCH_SECONDS, FIRST_EXCEPTION).done:
+                        future.result()
+                    elapsed = time.monotonic() - started
+                    useful = round(elapsed / max(self._solves, 1) / _PYTHON_SECONDS_A_SOLVE)
+                    while taken < count and len(futures) < min(self._threads, count, useful):
+                        futures.append(pool.submit(work))
+                    line.update(_progress(taken, count, noun, elapsed), taken, count)
+            except KeyboardInterrupt:
+                self.interrupted = True
+            finally:
+                if taken < count:
+                    self._cancelled.set()
+
+    def on_poll(self, context: Context | None = None) -> None:
         # Only the main thread gets signals, so a worker's search is told the way that it would be.
         if self._cancelled.is_set():
             raise KeyboardInterrupt
@@ -130,54 +144,3 @@ def _progress(done: int, count: int, noun: str, elapsed: float) -> str:
     minutes = elapsed * (count - done) / done / 60 if done else 0
     left = f", about {minutes:,.0f} min left" if minutes >= 1 else ""
     return f"{done:,} of {count:,} {noun}{left}; Ctrl-C keeps these"
-
-
-class _Crew(Generic[Outcome]):
-    """Worker threads. They also deliver the outcomes, where no signal can cut one in half."""
-
-    def __init__(
-        self,
-        task: Callable[[int], Outcome],
-        count: int,
-        take: Callable[[Outcome], None],
-        cancelled: threading.Event,
-    ) -> None:
-        self.taken = 0
-        self.error: BaseException | None = None
-        self.over = threading.Event()
-        self._task, self._count, self._take, self._cancelled = task, count, take, cancelled
-        self._numbers = itertools.count()
-        self._waiting: dict[int, Outcome] = {}
-        self._lock = threading.Lock()
-        self._workers: list[threading.Thread] = []
-
-    def grow(self, size: int) -> None:
-        while len(self._workers) < size:
-            worker = threading.Thread(target=self._work, daemon=True)
-            worker.start()
-            self._workers.append(worker)
-
-    def join(self) -> None:
-        for worker in self._workers:
-            worker.join()
-
-    def _work(self) -> None:
-        try:
-            while not self._cancelled.is_set() and (number := self._next()) < self._count:
-                self._deliver(number, self._task(number))
-        except BaseException as error:
-            self.error = self.error or error
-            self.over.set()
-
-    def _next(self) -> int:
-        with self._lock:
-            return next(self._numbers)
-
-    def _deliver(self, number: int, outcome: Outcome) -> None:
-        with self._lock:
-            self._waiting[number] = outcome
-            while self.taken in self._waiting:
-                self._take(self._waiting.pop(self.taken))
-                self.taken += 1
-            if self.taken == self._count:
-                self.over.set()

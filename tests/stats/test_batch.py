@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import rankplat as rp
-from rankplat.host.registry import registry
 from rankplat.stats import batch
 from rankplat.stats.batch import Batch
+from support.plugins import own_registry  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +53,7 @@ def test_ctrl_c_ends_endless_solves_and_keeps_what_was_done():
 
     runner.run(task, 100, taken.append, "tasks")
     assert (runner.interrupted, taken) == (True, [0, 1])
-    assert not [thread for thread in threading.enumerate()[before:] if thread.daemon]
+    assert all(isinstance(each, threading.Timer) for each in threading.enumerate()[before:])
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,8 @@ def test_ctrl_c_ends_endless_solves_and_keeps_what_was_done():
         lambda data, **settings: rp.sweep(data, (1, 12), **settings),
     ],
 )
-def test_an_interrupted_statistic_says_so(job, monkeypatch):
+@pytest.mark.usefixtures("own_registry")
+def test_an_interrupted_statistic_says_so(job):
     calls = []
 
     def solve(problem, options, context):
@@ -73,8 +74,7 @@ def test_an_interrupted_statistic_says_so(job, monkeypatch):
             raise KeyboardInterrupt
         context.run("auto")
 
-    spec = rp.SolverSpec("interrupted", solve, constraints=rp.ALL_CONSTRAINTS)
-    monkeypatch.setitem(registry._specs["solvers"], spec.name, spec)
+    rp.register(rp.SolverSpec("interrupted", solve, constraints=rp.ALL_CONSTRAINTS))
     report = job([range(12)] * 2, solver="interrupted", threads=1)
     assert report.to_dict()["interrupted"]
     assert "Interrupted" in str(report)
