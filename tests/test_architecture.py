@@ -10,11 +10,12 @@ from support.inputs import ROOT
 
 # From the ground up. The parts of a floor know nothing of each other, except on the ground.
 FLOORS = [
-    {"errors", "limits", "machine", "text", "files", "progress", "drawing"},
+    {"errors", "limits", "machine", "text", "files", "progress", "drawing", "processes"},
     {"kernels"},
     {"model"},
     {"host", "readers", "simulate"},
     {"solving"},
+    {"isolation"},
     {"harness", "stats", "toplists", "tree", "authoring"},
     {"__init__"},
     {"cli"},

@@ -13,7 +13,7 @@ from rankplat.authoring.constraint_checks import check_constraint
 from rankplat.authoring.judging import difference, false_claim
 from rankplat.authoring.random_constraints import random_constraints
 from rankplat.authoring.report import Outcome, Report
-from rankplat.authoring.worker import Answer, Fault, Worker
+from rankplat.authoring.runner import Fault, Runner
 from rankplat.errors import InputError
 from rankplat.host.access import constraint
 from rankplat.host.registry import registry
@@ -58,14 +58,14 @@ def check_plugin(
     if not isinstance(patience, Real) or not 0 < patience <= 3600:
         raise InputError(f"the patience must be above 0 and at most 3600 seconds, not {patience!r}")
     counts = whole_number(cases, "the number of cases", 1), whole_number(seed, "the seed", 0)
-    with closing(Worker(spec, patience)) as worker:
-        examiner = _Examiner(spec, worker, options)
+    with closing(Runner(spec.name, patience)) as runner:
+        examiner = _Examiner(spec, runner, options)
         return Report(spec.name, tuple(examiner.outcome(check, *counts) for check in wanted))
 
 
 class _Examiner:
-    def __init__(self, spec: SolverSpec, worker: Worker, options: Options | None) -> None:
-        self._spec, self._worker = spec, worker
+    def __init__(self, spec: SolverSpec, runner: Runner, options: Options | None) -> None:
+        self._spec, self._runner = spec, runner
         self._common = {"threads": 1} | ({"options": dict(options)} if options else {})
         self._late = False
 
@@ -142,16 +142,16 @@ class _Examiner:
         return replace(case, constraints=tuple(drawn), settings=settings)
 
     def _once(self, case: Case) -> Fault | None:
-        answer = self._worker.run(case)
+        answer = self._runner.run(case)
         if isinstance(answer, Fault):
             return answer
         return _fault(false_claim(self._spec, case, answer))
 
     def _twice(self, case: Case) -> Fault | None:
         """The same run again, and then on two threads."""
-        answers: list[Answer] = []
+        answers = []
         for threads in (1, 1, 2):
-            answer = self._worker.run(replace(case, settings=case.settings | {"threads": threads}))
+            answer = self._runner.run(replace(case, settings=case.settings | {"threads": threads}))
             if isinstance(answer, Fault):
                 return answer
             answers.append(answer)

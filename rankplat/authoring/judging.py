@@ -3,48 +3,49 @@
 import numpy as np
 
 from rankplat.authoring.cases import MAX_ENUMERATED, Case, all_rankings
-from rankplat.authoring.worker import Answer
 from rankplat.host.specs import SolverSpec
+from rankplat.isolation.worker import Outcome
 from rankplat.model.problem import Problem
 from rankplat.solving import solve
 
 _RIVAL_TICKS = 5_000_000
 
 
-def false_claim(spec: SolverSpec, case: Case, answer: Answer) -> str:
+def false_claim(spec: SolverSpec, case: Case, answer: Outcome) -> str:
     """The host has already rescored the ranking and checked it against the constraints."""
     problem = case.problem
     enumerable = len(problem) <= MAX_ENUMERATED
     cost, rankings = _optima(problem) if enumerable else _good_ranking(problem)
+    bound = answer["lower_bound"]
     if cost is not None:
         proof = f"{_shown(problem, min(rankings))} is feasible and costs {cost}"
-        if answer.bound is None:
+        if bound is None:
             return f"it claims that no ranking is feasible, but {proof}"
-        if answer.bound > cost and answer.status == "optimal":
-            return f"it claims that cost {answer.cost} is optimal, but {proof}"
-        if answer.bound > cost:
-            return f"it claims a lower bound of {answer.bound}, but {proof}"
-        if answer.optima_complete and answer.cost == cost and (missed := rankings - answer.optima):
+        if bound > cost and answer["status"] == "optimal":
+            return f"it claims that cost {answer['cost']} is optimal, but {proof}"
+        if bound > cost:
+            return f"it claims a lower bound of {bound}, but {proof}"
+        missed = rankings.difference(map(tuple, answer.get("optima", rankings)))
+        if missed and answer["cost"] == cost:
             return f"it claims to list every optimum, but lacks {_shown(problem, min(missed))}"
-    return "" if answer.stopped_by else _unfinished(spec, case, answer)
+    return "" if answer["stopped_by"] else _unfinished(spec, case, answer)
 
 
-def _unfinished(spec: SolverSpec, case: Case, answer: Answer) -> str:
+def _unfinished(spec: SolverSpec, case: Case, answer: Outcome) -> str:
     """What a solver that no limit stopped has left undone."""
-    if answer.ranks is None and not case.constraints:
+    if answer["cost"] is None and not case.constraints:
         return "it gave no ranking; return one, or pass it to context.report"
-    if spec.exact and answer.status not in ("optimal", "infeasible"):
+    if spec.exact and answer["status"] not in ("optimal", "infeasible"):
         return "it is declared exact, but gave no proof; call context.report_exhausted()"
-    listing = case.settings.get("all_optima") and answer.status == "optimal"
-    if listing and not answer.optima_complete:
+    if case.settings.get("all_optima") and answer["status"] == "optimal" and "optima" not in answer:
         return "it is declared to list all optima, but never called context.report_exhausted()"
     return ""
 
 
-def difference(case: Case, first: Answer, second: Answer) -> str:
-    if "time" in (first.stopped_by, second.stopped_by) or first.ranks == second.ranks:
+def difference(case: Case, first: Outcome, second: Outcome) -> str:
+    one, other = (_shown(case.problem, answer.get("ranks")) for answer in (first, second))
+    if one == other or "time" in (first["stopped_by"], second["stopped_by"]):
         return ""
-    one, other = (_shown(case.problem, answer.ranks) for answer in (first, second))
     return f"{one} and then {other}"
 
 

@@ -1,6 +1,5 @@
 """runs.jsonl: one line for each finished run, only ever added to."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterable
@@ -9,6 +8,7 @@ from typing import Any, Self
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike, protect
+from rankplat.processes import lock
 
 Row = dict[str, Any]
 
@@ -98,7 +98,7 @@ class Log:
 
     def _take_over(self) -> list[Row]:
         try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock(self._file)
         except BlockingIOError:
             raise InputError(
                 f"{self.path.parent}: another comparison is running there; "

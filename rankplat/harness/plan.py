@@ -10,11 +10,11 @@ from typing import Any, cast
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike
-from rankplat.harness.identity import Contents, data_digest, digest
-from rankplat.harness.shipping import Parcel, fingerprint, pack
 from rankplat.host.access import constraint
 from rankplat.host.registry import registry
 from rankplat.host.specs import SolverSpec
+from rankplat.isolation.bundles import Bundle, fingerprint, pack
+from rankplat.isolation.digests import data_digest, digest
 from rankplat.model.constraint import Constraint
 from rankplat.model.forbidden import Strict
 from rankplat.model.problem import Problem
@@ -58,19 +58,18 @@ class Case:
         assert isinstance(instance.data, Profile | Problem)
         self.instance, self.data, self.constraints = instance, instance.data, constraints
         self.label = ", ".join(map(str, constraints))
-        self._contents = Contents(constraints)
         #: Seeds derive from this, which an edit of a constraint's code leaves alone.
         self.seed_key = digest(data_key, self.label)
-        self.key = digest(data_key, fingerprint(self._contents))
+        self.key = digest(data_key, fingerprint(constraints))
 
     def problem(self) -> Problem:
         return as_problem(self.data, constraints=self.constraints)
 
-    def parcel(self) -> Parcel:
+    def bundle(self) -> Bundle:
         own = self.data.constraints if isinstance(self.data, Problem) else ()
-        contents = Contents([*own, *self.constraints]) if own else self._contents
-        what = f"the instance {self.instance.name}"
-        return replace(pack((self.data, self.constraints), contents, what), fingerprint=self.key)
+        keywords = {"data": self.data, "constraints": self.constraints}
+        bundle = pack(keywords, [*own, *self.constraints], f"the instance {self.instance.name}")
+        return replace(bundle, fingerprint=self.key)
 
 
 def instances_of(given: Any, reading: Mapping[str, Any]) -> list[Instance]:

@@ -2,10 +2,11 @@
 
 import functools
 import math
-import queue
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, suppress
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from numbers import Real
@@ -14,10 +15,8 @@ from typing import Any, NamedTuple
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike, check_output
+from rankplat.harness.cluster import Cluster
 from rankplat.harness.comparison import Comparison
-from rankplat.harness.executors import DaskExecutor, Executor, LocalExecutor
-from rankplat.harness.identity import digest
-from rankplat.harness.job import Budget, Job, Outcome
 from rankplat.harness.log import NAME, Log, Row, cross_checked, identity
 from rankplat.harness.plan import (
     Case,
@@ -29,11 +28,14 @@ from rankplat.harness.plan import (
     instances_of,
     variants_of,
 )
+from rankplat.harness.pool import Budget, Pool
 from rankplat.harness.scoring import score
-from rankplat.harness.shipping import Parcel, pack_solver
 from rankplat.harness.suite import is_suite, read_suite
 from rankplat.host.access import render
-from rankplat.host.registry import registry
+from rankplat.host.blame import described
+from rankplat.isolation.bundles import Bundle, pack_solvers
+from rankplat.isolation.digests import digest
+from rankplat.isolation.worker import Outcome
 from rankplat.limits import MAX_THREADS
 from rankplat.model.problem import Problem
 from rankplat.progress import ProgressLine
@@ -101,19 +103,22 @@ def compare(
     width = max(1, usable_threads(None) // budget.threads)
     width = width if workers is None else min(whole_number(workers, "workers", 1), MAX_THREADS)
     runs, notes = _plan(settings, budget)
-    parcels = _solver_parcels(runs)
+    bundles = pack_solvers({run.variant.spec.name for run in runs})
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         if folder.is_dir():
             _check_folder(folder, overwrite)
         log = stack.enter_context(Log(folder))
         logged = {identity(row): row for row in log.rows}
-        due = [run for run in runs if _is_due(run, logged, parcels, retry)]
+        due = [run for run in runs if _is_due(run, logged, bundles, retry)]
         if due:
-            executor = LocalExecutor(width) if scheduler is None else DaskExecutor(scheduler)
-            with closing(executor), ProgressLine(progress) as line:
-                outcomes = _outcomes(due, budget, parcels, executor, line, len(runs))
-                _record(outcomes, parcels, log)
+            pool = (
+                Pool(width, budget, bundles)
+                if scheduler is None
+                else Cluster(scheduler, budget, bundles)
+            )
+            with closing(pool), ProgressLine(progress) as line:
+                _record(_outcomes(due, pool, line, len(runs)), bundles, log)
         logged = {identity(row): row for row in log.rows}
         rows = cross_checked(
             (logged[identity(run.planned)] | run.planned for run in runs), log.rows
@@ -233,18 +238,7 @@ def _planned(case: Case, variant: Variant, seed: int, budget: Budget, items: int
     }
 
 
-def _solver_parcels(runs: list[Run]) -> dict[str, Parcel]:
-    """Those of the solvers that run, and of any other that they could call."""
-    specs = {run.variant.spec.name: run.variant.spec for run in runs}
-    parcels = {name: pack_solver(spec) for name, spec in specs.items()}
-    for spec in registry.solvers():
-        if spec.name not in parcels:
-            with suppress(InputError):
-                parcels[spec.name] = pack_solver(spec)
-    return parcels
-
-
-def _is_due(run: Run, logged: dict[Any, Row], parcels: dict[str, Parcel], retry: bool) -> bool:
+def _is_due(run: Run, logged: dict[Any, Row], bundles: dict[str, Bundle], retry: bool) -> bool:
     row = logged.get(identity(run.planned))
     return (
         row is None
@@ -252,54 +246,51 @@ def _is_due(run: Run, logged: dict[Any, Row], parcels: dict[str, Parcel], retry:
         or (row["status"] == "unsupported") != bool(run.lacks)
         or (retry and row.get("reason") is not None and not run.lacks)
         or any(row[key] != run.planned[key] for key in ("problem", "options"))
-        or row["code"] != _code(row["code"], parcels)
+        or row["code"] != _code(row["code"], bundles)
     )
 
 
-def _code(names: Any, parcels: dict[str, Parcel]) -> dict[str, str]:
-    return {name: parcel.fingerprint for name, parcel in parcels.items() if name in names}
+def _code(names: Any, bundles: dict[str, Bundle]) -> dict[str, str]:
+    return {name: bundle.fingerprint for name, bundle in bundles.items() if name in names}
 
 
 def _outcomes(
-    due: list[Run],
-    budget: Budget,
-    parcels: dict[str, Parcel],
-    executor: Executor,
-    line: ProgressLine,
-    total: int,
+    due: list[Run], pool: Pool | Cluster, line: ProgressLine, total: int
 ) -> Iterator[tuple[Run, Outcome]]:
-    finished: queue.SimpleQueue[tuple[Run, Any]] = queue.SimpleQueue()
-    waiting, under_way = due[::-1], 0
-    parcel_of = functools.lru_cache(1)(Case.parcel)
+    waiting = due[::-1]
+    under_way: dict[Future[Outcome], Run] = {}
+    bundle_of = functools.lru_cache(1)(Case.bundle)
     while waiting or under_way:
-        capacity = executor.capacity()
-        while waiting and under_way < capacity:
+        ended, _ = wait(under_way, _WAKE_SECONDS, FIRST_COMPLETED)
+        # Asked first, so that a lost scheduler is one error and not many lost runs.
+        capacity = pool.capacity()
+        for future in ended:
+            yield under_way.pop(future), _outcome(future)
+        while waiting and len(under_way) < capacity:
             run = waiting.pop()
             if run.lacks:
                 yield run, {"failure": "unsupported", "reason": f"cannot {run.lacks}"}
                 continue
-            variant, seed = run.variant, run.planned["solver_seed"]
-            case = parcel_of(run.case)
-            job = Job(variant.spec.name, variant.options, seed, budget, case, parcels)
-            executor.submit(job, functools.partial(_put, finished, run))
-            under_way += 1
-        done = total - len(waiting) - under_way
+            solver, options = run.variant.spec.name, run.variant.options
+            seed = run.planned["solver_seed"]
+            under_way[pool.submit(bundle_of(run.case), solver, options, seed)] = run
+        done = total - len(waiting) - len(under_way)
         line.update(f"{done:,} of {total:,} runs" if capacity else "no workers yet", done, total)
-        if waiting or under_way:
-            with suppress(queue.Empty):
-                run, future = finished.get(timeout=_WAKE_SECONDS)
-                under_way -= 1
-                yield run, executor.outcome(future)
+        if not capacity:
+            time.sleep(_WAKE_SECONDS)
 
 
-def _put(finished: "queue.SimpleQueue[tuple[Run, Any]]", run: Run, future: Any) -> None:
-    finished.put((run, future))
+def _outcome(future: Future[Outcome]) -> Outcome:
+    try:
+        return future.result()
+    except Exception as error:
+        return {"failure": "lost", "reason": described(error, None)}
 
 
-def _record(outcomes: Iterator[tuple[Run, Outcome]], parcels: dict[str, Parcel], log: Log) -> None:
+def _record(outcomes: Iterator[tuple[Run, Outcome]], bundles: dict[str, Bundle], log: Log) -> None:
     problem_of = functools.lru_cache(2)(Case.problem)
     for run, outcome in outcomes:
         spec, called = run.variant.spec, outcome.get("called")
         row = run.planned | score(outcome, problem_of(run.case), spec)
-        row["code"] = _code([spec.name, *(called if isinstance(called, list) else ())], parcels)
+        row["code"] = _code([spec.name, *(called if isinstance(called, list) else ())], bundles)
         log.append(row | {"finished": datetime.now(UTC).isoformat(timespec="seconds")})

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from rankplat.errors import PluginError
-from rankplat.harness.job import Outcome
 from rankplat.host.context import Context
 from rankplat.host.specs import SolverSpec
+from rankplat.isolation.worker import Outcome
 from rankplat.kernels import NO_COST
 from rankplat.model.problem import Problem
 from rankplat.solving.precision import sharpened

@@ -11,10 +11,10 @@ from typing import Any
 from rankplat import readers, simulate
 from rankplat.errors import InputError
 from rankplat.files import PathLike, protect
-from rankplat.harness.identity import digest
 from rankplat.harness.plan import Instance, Solver, file_names
 from rankplat.host.access import constraint
 from rankplat.host.registry import registry
+from rankplat.isolation.digests import digest
 from rankplat.model.constraint import Constraint
 from rankplat.model.forbidden import Strict
 from rankplat.solving.inputs import whole_number

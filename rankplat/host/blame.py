@@ -13,12 +13,15 @@ class Place(NamedTuple):
 
 def last_place_in(error: BaseException, packages: Container[str]) -> Place | None:
     """The innermost line of the traceback that belongs to one of these top-level packages."""
-    place, step = None, error.__traceback__
-    while step is not None:
-        module = str(step.tb_frame.f_globals.get("__name__"))
+    from traceback import walk_tb
+
+    place = None
+    for frame, line in walk_tb(error.__traceback__):
+        module, file = str(frame.f_globals.get("__name__")), frame.f_code.co_filename
+        if file == "<dynamic-code>":  # as cloudpickle leaves a function that it has sent
+            file = frame.f_globals.get("__file__", file)
         if (package := module.partition(".")[0]) in packages:
-            place = Place(package, module, step.tb_frame.f_code.co_filename, step.tb_lineno)
-        step = step.tb_next
+            place = Place(package, module, file, line)
     return place
 
 

@@ -11,7 +11,7 @@ def plugins() -> dict[str, list[dict[str, Any]]]:
 
     def record(spec: Any, *fields: str, **more: object) -> dict[str, Any]:
         own = {field: getattr(spec, field) for field in ("name", "summary", *fields)}
-        return own | more | {"origin": registry.origin(spec)}
+        return own | more | {"origin": registry.origin(spec).name}
 
     return {
         "solvers": [

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pluggy
 
@@ -36,15 +36,16 @@ class Broken(NamedTuple):
     hint: str
 
 
-class Source(NamedTuple):
-    """A plugin that is not loaded yet. `hint` is the name that it most likely provides."""
+class Origin(NamedTuple):
+    """Where a plugin comes from. `hint` is the name that it most likely provides."""
 
+    kind: Literal["built-in", "installed", "file", "call"]
+    #: Its module, entry point or file, as users see it.
     name: str
     hint: str
     load: Callable[[], object]
-    #: The top-level module that holds an outside plugin's code.
+    #: The top-level module that holds the code of a file or an installed plugin.
     package: str = ""
-    installed: bool = False
 
 
 class Registry:
@@ -54,17 +55,19 @@ class Registry:
     """
 
     def __init__(self) -> None:
-        self._manager = pluggy.PluginManager("rankplat")
-        self._manager.add_hookspecs(Hooks)
         self._specs: dict[str, dict[str, Any]] = {kind: {} for kind in _KINDS}
-        self._origins: dict[tuple[str, str], str] = {}
-        self._tried: set[str] = set()
-        self._packages: dict[str, str] = {}
+        self._origins: dict[tuple[str, str], Origin] = {}
+        self._tried: dict[str, Origin] = {}
+        self._plugins: dict[str, object] = {}
         self._registrations = 0
         self._lock = threading.RLock()
         self.broken: list[Broken] = []
+        #: Each hears the name of every solver that is asked for, in time to register it.
+        self.solver_suppliers: list[Callable[[str], None]] = []
 
     def solver(self, name: str) -> SolverSpec:
+        for supply in self.solver_suppliers:
+            supply(name)
         spec: SolverSpec = self._find("solvers", name)
         return spec
 
@@ -100,18 +103,18 @@ class Registry:
         formats = ", ".join(f".{suffix}" for spec in specs for suffix in spec.formats)
         raise InputError(f"no renderer writes the {view} view as .{file_format}; use {formats}")
 
-    def origin(self, spec: SolverSpec | ConstraintSpec | RendererSpec) -> str:
-        """The module, file or entry point that provided it."""
+    def origin(self, spec: SolverSpec | ConstraintSpec | RendererSpec) -> Origin:
         return self._origins[_kind_of(spec), _key_of(spec)]
 
     def is_built_in(self, spec: SolverSpec) -> bool:
-        origin = self._origins.get(("solvers", spec.name), "")
-        return origin.startswith(f"{_BUILT_INS}.") and self._specs["solvers"][spec.name] is spec
+        registered = self._specs["solvers"].get(spec.name) is spec
+        return registered and self._origins["solvers", spec.name].kind == "built-in"
 
     def blame(self, error: BaseException) -> str | None:
         """One line on the plugin whose code raised this error, or None if no plugin's did."""
-        if (place := last_place_in(error, self._packages)) is not None:
-            plugin = os.path.basename(self._packages[place.package])
+        outside = {each.package: each.name for each in self._tried.values() if each.package}
+        if (place := last_place_in(error, outside)) is not None:
+            plugin = os.path.basename(outside[place.package])
         elif (place := last_place_in(error, [_BUILT_INS])) is not None:
             plugin = place.module
         else:
@@ -127,7 +130,7 @@ class Registry:
             setattr(plugin, f"rankplat_{kind}", hookimpl(lambda: [spec]))
         name = name or getattr(plugin, "__name__", type(plugin).__name__)
         self._registrations += 1
-        self._add_outside(Source(str(name), "", lambda: plugin))
+        self._add_outside(Origin("call", str(name), "", lambda: plugin))
 
     def register_file(self, path: PathLike, module: str | None = None) -> None:
         """Runs a Python file, as the module of that name if one is given, and adds its hooks."""
@@ -136,21 +139,21 @@ class Registry:
         protect(path)
         location, stem = os.path.abspath(path), Path(path).stem.replace("-", "_")
         module = module or _free_module(FILE_MODULE_PREFIX + stem.replace(".", "_"), location)
-        self._add_outside(Source(location, stem, partial(_import_file, location, module), module))
+        load = partial(_import_file, location, module)
+        self._add_outside(Origin("file", location, stem, load, module))
 
-    def _add_outside(self, source: Source) -> None:
+    def _add_outside(self, origin: Origin) -> None:
         with self._lock:
-            self._forget(source.name)
-            error = self._load(source)
-            if causes := [each.cause for each in self.broken if each.name == source.name]:
-                raise PluginError(f"{source.name}: {'; '.join(causes)}") from error
+            self._forget(origin.name)
+            error = self._load(origin)
+            if causes := [each.cause for each in self.broken if each.name == origin.name]:
+                raise PluginError(f"{origin.name}: {'; '.join(causes)}") from error
 
     def _forget(self, name: str) -> None:
-        self._tried.discard(name)
+        self._tried.pop(name, None)
+        self._plugins.pop(name, None)
         self.broken = [each for each in self.broken if each.name != name]
-        if self._manager.has_plugin(name):
-            self._manager.unregister(name=name)
-        for kind, key in [place for place, origin in self._origins.items() if origin == name]:
+        for kind, key in [place for place, origin in self._origins.items() if origin.name == name]:
             del self._specs[kind][key], self._origins[kind, key]
 
     def _find(self, kind: str, name: str) -> Any:
@@ -168,63 +171,64 @@ class Registry:
 
     def _all(self, kind: str, installed: bool = True) -> list[Any]:
         with self._lock:
-            for source in [*_built_ins(kind), *(_entry_points() if installed else ())]:
-                self._load(source)
+            for origin in [*_built_ins(kind), *(_entry_points() if installed else ())]:
+                self._load(origin)
             return [self._specs[kind][key] for key in sorted(self._specs[kind])]
 
     def _load_until(self, match: Callable[[], Any], kind: str, hint: str) -> Any:
         with self._lock:
             candidates = _likeliest_first(kind, str(hint).replace("-", "_"))
-            while (found := match()) is None and (source := next(candidates, None)):
-                self._load(source)
+            while (found := match()) is None and (origin := next(candidates, None)):
+                self._load(origin)
             return found
 
-    def _load(self, source: Source) -> BaseException | None:
-        """Adds what the source provides, once. Returns what it raised, if it is broken."""
-        if source.name in self._tried:
+    def _load(self, origin: Origin) -> BaseException | None:
+        """Adds what the origin provides, once. Returns what it raised, if it is broken."""
+        if origin.name in self._tried:
             return None
-        self._tried.add(source.name)
-        if source.package:
-            self._packages[source.package] = source.name
+        self._tried[origin.name] = origin
         try:
-            specs = self._ask(source)
+            specs = self._ask(origin)
         except (Exception, SystemExit) as error:
-            place = last_place_in(error, [source.package or _BUILT_INS])
-            self.broken.append(Broken(source.name, described(error, place), source.hint))
+            place = last_place_in(error, [origin.package or _BUILT_INS])
+            self.broken.append(Broken(origin.name, described(error, place), origin.hint))
             return error
         except KeyboardInterrupt:
-            self._forget(source.name)
+            self._forget(origin.name)
             raise
         for spec in specs:
-            self._add(spec, source)
+            self._add(spec, origin)
         return None
 
-    def _add(self, spec: Any, source: Source) -> None:
+    def _add(self, spec: Any, origin: Origin) -> None:
         kind, key = _kind_of(spec), _key_of(spec)
-        if not source.name.startswith(f"{_BUILT_INS}."):
+        if origin.kind != "built-in":
             self._all(kind, installed=False)
         # Without this, listing the plugins and using one could give a name to different holders.
-        if source.installed and (hint := spec.name.replace("-", "_")) != source.hint:
+        if origin.kind == "installed" and (hint := spec.name.replace("-", "_")) != origin.hint:
             for namesake in _entry_points():
                 if namesake.hint == hint:
                     self._load(namesake)
         if (holder := self._origins.get((kind, key))) is not None:
-            cause = f"the {kind[:-1]} name {spec.name!r} is taken by {holder}"
-            self.broken.append(Broken(source.name, cause, ""))
+            cause = f"the {kind[:-1]} name {spec.name!r} is taken by {holder.name}"
+            self.broken.append(Broken(origin.name, cause, ""))
         else:
-            self._specs[kind][key], self._origins[kind, key] = spec, source.name
+            self._specs[kind][key], self._origins[kind, key] = spec, origin
 
-    def _ask(self, source: Source) -> list[Any]:
+    def _ask(self, origin: Origin) -> list[Any]:
         """Calls this plugin's hooks alone, so that a failure is laid at the right door."""
         registered = self._registrations
-        plugin = source.load()
-        if self._manager.is_registered(plugin):
+        plugin = origin.load()
+        if any(plugin is other for other in self._plugins.values()):
             return []
-        others = self._manager.get_plugins()
-        self._manager.register(plugin, source.name)
+        self._plugins[origin.name] = plugin
+        manager = pluggy.PluginManager("rankplat")
+        manager.add_hookspecs(Hooks)
+        manager.register(plugin, origin.name)
+        manager.check_pending()
         specs = []
         for kind, spec_type in _KINDS.items():
-            for returned in self._manager.subset_hook_caller(f"rankplat_{kind}", others)():
+            for returned in getattr(manager.hook, f"rankplat_{kind}")():
                 for spec in returned:
                     if not isinstance(spec, spec_type):
                         raise TypeError(f"rankplat_{kind} must return {spec_type.__name__}s")
@@ -244,31 +248,31 @@ def _key_of(spec: SolverSpec | ConstraintSpec | RendererSpec) -> str:
     return f"{spec.view}/{spec.name}" if isinstance(spec, RendererSpec) else spec.name
 
 
-def _likeliest_first(kind: str, hint: str) -> Iterator[Source]:
-    yield from sorted(_built_ins(kind), key=lambda source: source.hint != hint)
-    yield from sorted(_entry_points(), key=lambda source: source.hint != hint)
+def _likeliest_first(kind: str, hint: str) -> Iterator[Origin]:
+    yield from sorted(_built_ins(kind), key=lambda origin: origin.hint != hint)
+    yield from sorted(_entry_points(), key=lambda origin: origin.hint != hint)
 
 
-def _built_ins(kind: str) -> list[Source]:
+def _built_ins(kind: str) -> list[Origin]:
     """Every public module of the kind's package. Listing a folder is far quicker than metadata."""
     package = importlib.import_module(f"{_BUILT_INS}.{kind}")
     stems = sorted(name.removesuffix(".py") for name in os.listdir(package.__path__[0]))
     modules = {f"{package.__name__}.{stem}": stem for stem in stems if stem.isidentifier()}
     return [
-        Source(module, stem, partial(importlib.import_module, module))
+        Origin("built-in", module, stem, partial(importlib.import_module, module))
         for module, stem in modules.items()
         if not stem.startswith("_")
     ]
 
 
-def _entry_points() -> list[Source]:
+def _entry_points() -> list[Origin]:
     from importlib.metadata import entry_points
 
-    loaders = {(each.name, each.value): each.load for each in entry_points(group=ENTRY_POINT_GROUP)}
-    return [
-        Source(f"{name} ({value})", name.replace("-", "_"), load, re.split("[.:]", value)[0], True)
-        for (name, value), load in sorted(loaders.items())
-    ]
+    origins = {}
+    for each in entry_points(group=ENTRY_POINT_GROUP):
+        name, package = f"{each.name} ({each.value})", re.split("[.:]", each.value)[0]
+        origins[name] = Origin("installed", name, each.name.replace("-", "_"), each.load, package)
+    return [origins[name] for name in sorted(origins)]
 
 
 def _free_module(name: str, path: str) -> str:

@@ -94,7 +94,7 @@ def records_nonsense(problem, options, context):
         (records_nonsense, "tracing", {"tracing": True}, "impossible tree"),
         (lambda *_: None, "answers", {}, "gave no ranking"),
         (lambda *_: 1 / 0, "answers", {}, r"ZeroDivisionError.*test_checks.py, line"),
-        (lambda *_: os.kill(os.getpid(), signal.SIGKILL), "answers", {}, "SIGKILL"),
+        (lambda *_: os.kill(os.getpid(), signal.SIGKILL), "answers", {}, "it ended by signal 9"),
     ],
 )
 def test_a_fault_is_caught(solve, check, capabilities, message):
@@ -102,6 +102,13 @@ def test_a_fault_is_caught(solve, check, capabilities, message):
     assert not report
     with pytest.raises(AssertionError, match=message):
         report.assert_passed()
+
+
+def test_a_notebook_s_solver_may_call_another_of_its_own():
+    notebook = {"__name__": "__main__"}
+    exec("def outer(problem, options, context): context.run('inner')", notebook)
+    rp.register(rp.SolverSpec("inner", lambda problem, *_: start(problem)))
+    report_on(notebook["outer"], "answers", {"cases": 4}).assert_passed()
 
 
 def test_the_case_printed_is_small_and_shows_the_fault():

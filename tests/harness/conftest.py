@@ -7,9 +7,9 @@ from rankplat.host.registry import registry
 @pytest.fixture(autouse=True)
 def forget_plugins():
     """Other tests must not meet the solvers that these register."""
-    before = {registry.origin(spec) for spec in registry.solvers()}
+    before = {registry.origin(spec).name for spec in registry.solvers()}
     yield
-    for origin in {registry.origin(spec) for spec in registry.solvers()} - before:
+    for origin in {registry.origin(spec).name for spec in registry.solvers()} - before:
         registry._forget(origin)
 
 

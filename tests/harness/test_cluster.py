@@ -74,7 +74,7 @@ def test_a_lost_scheduler_is_one_error_and_no_logged_traceback(caplog, monkeypat
     command = [sys.executable, "-c", SCHEDULER]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as scheduler:
         try:
-            executor = run.DaskExecutor(scheduler.stdout.readline().strip())
+            executor = run.Cluster(scheduler.stdout.readline().strip(), None, {})
         finally:
             scheduler.kill()
     with closing(executor), pytest.raises(RankplatError, match="lost the scheduler"):
@@ -98,11 +98,11 @@ def test_a_cluster_that_loses_a_worker_matches_local_runs(
     settings = {"solvers": "gated,cell", "seeds": 3, "time_limit": 100}
     local = rp.compare(profiles, 3, workers=1, **settings)
 
-    def connect_without_the_file(address, connect=run.DaskExecutor):
+    def connect_without_the_file(*arguments, connect=run.Cluster):
         os.remove(plugin)
-        return connect(address)
+        return connect(*arguments)
 
-    monkeypatch.setattr(run, "DaskExecutor", connect_without_the_file)
+    monkeypatch.setattr(run, "Cluster", connect_without_the_file)
     gate.touch()
     with ThreadPoolExecutor(1) as thread:
         remote = thread.submit(rp.compare, profiles, 3, scheduler=address, **settings)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import rankplat as rp
-from rankplat.harness.journal import salvage
 from rankplat.harness.scoring import score
 from rankplat.host.registry import registry
+from rankplat.isolation.journal import salvage
 from rankplat.kernels import NO_COST
 from support import oracle
 

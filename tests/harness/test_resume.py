@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import rankplat as rp
-from rankplat.harness import shipping
 from rankplat.harness.log import Log
+from rankplat.isolation import bundles
 from support.runs import results, wait_until
 
 SUITE = """
@@ -75,7 +75,7 @@ def test_only_what_changed_is_run_again(tmp_path, profiles, write_plugin, monkey
     assert ran(size=[1, 2]) == 3
     rp.register(write_plugin("own", "'edited'"))
     assert ran() == 6
-    monkeypatch.setattr(shipping, "_built_in_code", lambda: "rebuilt")
+    monkeypatch.setattr(bundles, "_built_in_code", lambda: "rebuilt")
     assert ran() == 3
     assert ran(profiles | {"draw 1": profiles["draw 2"]}) == 3
     frame = pd.DataFrame(rp.load_runs(tmp_path))

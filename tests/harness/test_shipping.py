@@ -1,12 +1,13 @@
+import linecache
 import subprocess
 import sys
 
 import pytest
 
 import rankplat as rp
-from rankplat.harness.identity import Contents
-from rankplat.harness.shipping import pack_solver
 from rankplat.host.registry import registry
+from rankplat.isolation.bundles import pack_solvers
+from rankplat.isolation.digests import Contents
 from rankplat.kernels import compiled
 from support.plugins import own_registry
 
@@ -32,7 +33,11 @@ def solve(problem, options, context):
 """
 
 
-def notebook(source=CELL, cell="cell 1"):
+def notebook(source=CELL, cell="<cell 1>", keeps_text=True):
+    """IPython leaves each cell's text in `linecache`; `exec` and the plain prompt keep none."""
+    linecache.cache.pop(cell, None)
+    if keeps_text:
+        linecache.cache[cell] = len(source), None, source.splitlines(keepends=True), cell
     names = {"__name__": "__main__"}
     exec(compile(source, cell, "exec"), names)
     return names
@@ -55,8 +60,22 @@ def test_a_notebook_s_digest_follows_its_code_and_not_its_cells(old, new):
     def digest(names):
         return Contents([names["solve"], names["Leads"]()]).digest
 
-    assert digest(notebook()) == digest(notebook("\n\n" + CELL, "cell 9"))
+    assert digest(notebook()) == digest(notebook("\n\n" + CELL, "<cell 9>"))
     assert digest(notebook()) != digest(notebook(CELL.replace(old, new)))
+    bare = digest(notebook(keeps_text=False))
+    assert bare == digest(notebook(keeps_text=False))
+    assert bare != digest(notebook(CELL.replace(old, new), keeps_text=False))
+
+
+def test_a_digest_is_of_the_text_and_of_the_globals_that_are_read():
+    def digest(source, name="solve"):
+        return Contents(notebook(source)[name]).digest
+
+    source = "def solve(context):\n    return context.rng  # any\n"
+    assert digest(source) != digest(source.replace("any", "other"))
+    assert digest(source) == digest(source + "rng = 1")
+    twins = "first, second = lambda: 1, lambda: 2"
+    assert digest(twins, "first") != digest(twins, "second")
 
 
 def test_a_helper_module_travels_with_its_plugin(tmp_path, write_plugin, monkeypatch):
@@ -66,9 +85,9 @@ def test_a_helper_module_travels_with_its_plugin(tmp_path, write_plugin, monkeyp
     plugin.write_text("from helped_tools import tool\n" + plugin.read_text())
     monkeypatch.syspath_prepend(plugin.parent)
     rp.register(plugin)
-    before = pack_solver(registry.solver("helped"))
+    before = pack_solvers([])["helped"]
     helper.write_text("def tool(): return 2")
-    assert pack_solver(registry.solver("helped")).fingerprint != before.fingerprint
+    assert pack_solvers([])["helped"].fingerprint != before.fingerprint
     registry._forget(str(plugin))
     del sys.modules["helped_tools"]
     before.unpack(tmp_path / "elsewhere", set())

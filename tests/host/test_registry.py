@@ -60,7 +60,7 @@ def test_an_entry_point_is_loaded_only_when_asked_for(site):
         (solver_source("bad").replace("[rp.SolverSpec('bad', solve)]", "[1]"), "SolverSpecs"),
         (solver_source("bad").replace("options, context", "context"), "problem, options, context"),
         (solver_source("bad").replace("solve)", "solve, constraints='pins')"), "a set out of"),
-        (solver_source("bad").replace("rankplat_solvers", "rankplat_solver"), "adds nothing"),
+        (solver_source("bad").replace("rankplat_solvers", "rankplat_solver"), "unknown hook"),
     ],
 )
 def test_a_broken_plugin_stops_no_other(site, source, cause):
@@ -70,6 +70,22 @@ def test_a_broken_plugin_stops_no_other(site, source, cause):
     assert list(broken()) == ["bad (outside_bad)"]
     with pytest.raises(rp.PluginError, match=cause):
         answer("bad")
+
+
+def test_a_misspelt_hook_beside_a_right_one_is_reported(tmp_path):
+    misspelt = "@rp.hookimpl\ndef rankplat_renderer(): return []"
+    (tmp_path / "mine.py").write_text(solver_source("mine") + misspelt)
+    with pytest.raises(rp.PluginError, match="unknown hook 'rankplat_renderer'"):
+        rp.register(tmp_path / "mine.py")
+    rp.register(rp.SolverSpec("other", lambda *_: [1, 1, 2]))
+    assert answer("other") == [1, 1, 2]
+
+
+def test_a_supplier_may_register_a_solver_when_it_is_asked_for(own_registry):  # noqa: F811
+    spec = rp.SolverSpec("late", lambda *_: [1, 1, 2])
+    own_registry.solver_suppliers.append(lambda name: name == "late" and rp.register(spec))
+    assert answer("late") == [1, 1, 2]
+    assert own_registry.origin(spec).kind == "call"
 
 
 def test_a_built_in_keeps_its_name(site):

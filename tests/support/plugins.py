@@ -22,7 +22,7 @@ def own_registry():
 
 def built_in_solvers():
     found = type(registry)()
-    return [spec for spec in found.solvers() if found.origin(spec).startswith("rankplat_plugins.")]
+    return [spec for spec in found.solvers() if found.origin(spec).kind == "built-in"]
 
 
 def solver_source(name, body="return [1] * len(problem)"):

@@ -4,13 +4,12 @@ The file holds the numbers of items and gains, the best ranking, and (seconds, c
 gain. It is written over in place, since growing a file is slow and the solver's clock is running.
 """
 
-import os
 import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from rankplat.harness.job import Outcome
 from rankplat.kernels import NO_COST, Search
 
 _COUNTS = struct.Struct("=II")
@@ -19,11 +18,12 @@ _GAIN = struct.Struct("=dqq")
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self._file = os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)
+        self._file = path.open("wb", buffering=0)
         self.clear()
 
     def clear(self) -> None:
-        os.pwrite(self._file, _COUNTS.pack(0, 0), 0)
+        self._file.seek(0)
+        self._file.write(_COUNTS.pack(0, 0))
         self._latest, self._gains = (NO_COST, -NO_COST), 0
 
     def keep(self, search: Search) -> None:
@@ -32,14 +32,15 @@ class Journal:
             return
         best = search.best
         ranks = bytes(4 * search.items) if best is None else best.tobytes()
-        place = _COUNTS.size + len(ranks) + _GAIN.size * self._gains
+        self._file.seek(_COUNTS.size + len(ranks) + _GAIN.size * self._gains)
+        self._file.write(_GAIN.pack(search.seconds, *latest))
         self._latest, self._gains = latest, self._gains + 1
-        os.pwrite(self._file, _GAIN.pack(search.seconds, *latest), place)
         # The gain counts only once its ranking is there.
-        os.pwrite(self._file, _COUNTS.pack(search.items, self._gains) + ranks, 0)
+        self._file.seek(0)
+        self._file.write(_COUNTS.pack(search.items, self._gains) + ranks)
 
 
-def salvage(path: Path) -> Outcome:
+def salvage(path: Path) -> dict[str, Any]:
     """The ranking, bound and history in a journal; nothing if it is empty or damaged."""
     try:
         content = path.read_bytes()

@@ -2,16 +2,22 @@
 
 import functools
 import hashlib
+import inspect
+import io
+import marshal
 import os
 import sys
 import sysconfig
 import types
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
+from rankplat.host.registry import FILE_MODULE_PREFIX
 from rankplat.kernels import compiled
 from rankplat.model.problem import Problem
 from rankplat.model.profile import Profile
@@ -20,6 +26,7 @@ _PLAIN = (str, bytes, int, float, complex, np.generic, range, os.PathLike, types
 _OWN_PACKAGES = ("rankplat", "rankplat_plugins")
 _CODE_SUFFIXES = (".py", ".so", ".dylib")
 _CLASS_BOOKKEEPING = ("_abc_impl", "__firstlineno__", "__slotnames__")
+_MARSHAL_WITHOUT_REFERENCES = 2
 
 
 def digest(*parts: object) -> str:
@@ -52,7 +59,7 @@ def files_digest(places: Iterable[Path]) -> str:
 def is_users_file(module_name: str) -> bool:
     """Whether the module is a source file outside rankplat and the installed libraries."""
     path = getattr(sys.modules.get(module_name), "__file__", None)
-    return not (
+    return module_name.startswith(FILE_MODULE_PREFIX) or not (
         path is None
         or module_name == "__main__"
         or module_name.partition(".")[0] in _OWN_PACKAGES
@@ -106,8 +113,6 @@ class Contents:
             case compiled.Solver():
                 self.libraries.add(value.path)
                 return [value.name]
-            case types.CodeType():
-                return value.co_code, value.co_consts, value.co_names
             case types.FunctionType() | type():
                 self._note(value.__module__)
                 return value.__module__, value.__qualname__, _definition(value)
@@ -145,19 +150,21 @@ def _definition(value: types.FunctionType | type) -> list[object]:
         return [value.__bases__, members] if in_notebook else []
     if not in_notebook and not is_users_file(value.__module__):
         return []
-    code = value.__code__
     held = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
-    used = [value.__globals__.get(name) for name in _names(code)] if in_notebook else []
-    return [code, value.__defaults__, value.__kwdefaults__, held, used]
+    used = _globals_sent_with(value) if in_notebook else {}
+    return [_text(value.__code__), value.__defaults__, value.__kwdefaults__, held, used]
 
 
-def _names(code: types.CodeType) -> Iterable[str]:
-    """The globals that the code reads."""
-    import dis
+def _text(code: types.CodeType) -> str | bytes:
+    with suppress(OSError, SyntaxError, TokenError):
+        if f"def {code.co_name}" in (text := inspect.getsource(code)):
+            return text
+    # A lambda shares its lines, and `exec` keeps none. These bytes also change if the code moves.
+    return marshal.dumps(code, _MARSHAL_WITHOUT_REFERENCES)
 
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield instruction.argval
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _names(constant)
+
+def _globals_sent_with(function: types.FunctionType) -> object:
+    import cloudpickle  # type: ignore[import-untyped]
+
+    _, _, (_, slots), *_ = cloudpickle.Pickler(io.BytesIO()).reducer_override(function)
+    return slots["__globals__"]

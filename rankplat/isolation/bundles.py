@@ -3,22 +3,20 @@
 import functools
 import importlib
 import pickle
-import re
 import sys
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import rankplat
 from rankplat.errors import InputError
-from rankplat.harness.identity import Contents, digest, files_digest
 from rankplat.host.registry import FILE_MODULE_PREFIX, registry
 from rankplat.host.specs import SolverSpec
+from rankplat.isolation.digests import Contents, digest, files_digest
 
-_ENTRY_POINT = re.compile(r"\S+ \((\w+)[\w.:]*\)")
 
-
-class Source(NamedTuple):
+class SourceFile(NamedTuple):
     """One file of the user's. `root` is the folder from which it is imported."""
 
     root: str
@@ -29,13 +27,13 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
     #: Changes whenever what it holds would behave differently.
     fingerprint: str
-    sources: tuple[Source, ...] = ()
+    sources: tuple[SourceFile, ...] = ()
     pickled: bytes | None = None
 
-    def unpack(self, folder: Path, loaded: set[Source]) -> Any:
+    def unpack(self, folder: Path, loaded: set[SourceFile]) -> Any:
         """Loads the code, from its own place if it is there unchanged, and returns the object."""
         new = [source for source in self.sources if source not in loaded]
         loaded.update(new)
@@ -54,40 +52,46 @@ class Parcel:
         return None if self.pickled is None else pickle.loads(self.pickled)
 
 
-def pack(value: object, contents: Contents, what: str) -> Parcel:
-    """`contents` is a walk of the parts of `value` that can hold the user's code."""
+def pack(value: object, code: object, what: str) -> Bundle:
+    """`code` is the parts of `value` that can hold the user's code."""
     import cloudpickle  # type: ignore[import-untyped]
 
     try:
         pickled = cloudpickle.dumps(value)
     except Exception as error:
         raise InputError(f"{what} cannot be sent to a worker process: {error}") from None
-    return Parcel(fingerprint(contents), _sources(contents), pickled)
+    return Bundle(fingerprint(code), _sources(Contents(code)), pickled)
 
 
-def fingerprint(contents: Contents) -> str:
+def fingerprint(code: object) -> str:
+    contents = Contents(code)
     return digest(contents.digest, *(source.content for source in _sources(contents)))
 
 
-def pack_solver(spec: SolverSpec) -> Parcel:
-    """Built-in and installed solvers are found by name, so their parcels hold nothing."""
+def pack_solvers(needed: Container[str]) -> dict[str, Bundle]:
+    """These solvers by name, and all others that can travel, since these may call them."""
+    bundles = {}
+    for spec in registry.solvers():
+        try:
+            bundles[spec.name] = _pack_solver(spec)
+        except InputError:
+            if spec.name in needed:
+                raise
+    return bundles
+
+
+def _pack_solver(spec: SolverSpec) -> Bundle:
+    """Built-in and installed solvers are found by name, so their bundles hold nothing."""
     origin = registry.origin(spec)
-    if origin.startswith("rankplat_plugins."):
-        return Parcel(_built_in_code())
-    if entry_point := _ENTRY_POINT.fullmatch(origin):
-        package = sys.modules[entry_point[1]]
-        places = getattr(package, "__path__", [package.__file__])
-        return Parcel(files_digest(map(Path, places)))
-    if (path := Path(origin)).is_absolute():
-        module = next(
-            module
-            for name, module in list(sys.modules.items())
-            if name.startswith(FILE_MODULE_PREFIX) and module.__file__ == origin
-        )
-        helpers = [source for source in _sources(Contents(module)) if not source.plugin]
-        sources = (*helpers, _source(path.parent, path, module.__name__))
-        return Parcel(digest(*(source.content for source in sources)), sources)
-    return pack(spec, Contents((spec.solve, spec.options)), f"the solver {spec.name}")
+    if origin.kind == "built-in":
+        return Bundle(_built_in_code())
+    if origin.kind == "call":
+        return pack(spec, (spec.solve, spec.options), f"the solver {spec.name}")
+    module = sys.modules[origin.package]
+    if origin.kind == "installed":
+        return Bundle(files_digest(map(Path, getattr(module, "__path__", [module.__file__]))))
+    sources = _sources(Contents(module))
+    return Bundle(digest(*(source.content for source in sources)), sources)
 
 
 @functools.cache
@@ -100,14 +104,14 @@ def _built_in_code() -> str:
     return files_digest([*floors, plugins / "solvers", plugins / "constraints"])
 
 
-def _sources(contents: Contents) -> tuple[Source, ...]:
+def _sources(contents: Contents) -> tuple[SourceFile, ...]:
     """Plugin files come last, as they may import the others."""
     found = {source for name in contents.modules for source in _files_of(name)}
     found |= {_source(path.parent, path) for path in contents.libraries}
     return tuple(sorted(found, key=lambda source: (source.plugin, source.name, source.root)))
 
 
-def _files_of(module_name: str) -> list[Source]:
+def _files_of(module_name: str) -> list[SourceFile]:
     """A module's file, or every source file of the package that it belongs to."""
     path = Path(str(sys.modules[module_name].__file__)).absolute()
     root = path.parents[module_name.count(".") + (path.stem == "__init__")]
@@ -117,14 +121,14 @@ def _files_of(module_name: str) -> list[Source]:
     return [_source(root, each, plugin) for each in paths]
 
 
-def _source(root: Path, path: Path, plugin: str = "") -> Source:
+def _source(root: Path, path: Path, plugin: str = "") -> SourceFile:
     try:
-        return Source(str(root), str(path.relative_to(root)), path.read_bytes(), plugin)
+        return SourceFile(str(root), str(path.relative_to(root)), path.read_bytes(), plugin)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def _is_unchanged(source: Source) -> bool:
+def _is_unchanged(source: SourceFile) -> bool:
     try:
         return Path(source.root, source.name).read_bytes() == source.content
     except OSError:

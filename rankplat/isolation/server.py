@@ -1,0 +1,133 @@
+"""The process in which one solver runs. It takes pickled requests and answers in JSON."""
+
+import faulthandler
+import json
+import os
+import platform
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import rankplat
+from rankplat.errors import InputError, PluginError, RankplatError
+from rankplat.host.blame import described, last_place_in
+from rankplat.host.context import Context
+from rankplat.host.registry import registry
+from rankplat.host.turns import Listener
+from rankplat.isolation.bundles import Bundle, SourceFile
+from rankplat.isolation.journal import Journal
+from rankplat.kernels import NO_COST, simd_path
+from rankplat.processes import become_child, limit_memory
+from rankplat.solving import solve
+
+_OUTPUT = 2
+_FACTS = ("status", "cost", "lower_bound", "seconds", "nodes", "work", "stopped_by")
+
+
+def main() -> None:
+    faulthandler.enable()
+    connection, server = become_child(), Server()
+    while True:
+        request, *arguments = connection.recv()
+        try:
+            reply = getattr(server, request)(*arguments)
+        except BaseException as error:
+            reply = server.failure(error)
+        connection.send_bytes(json.dumps(reply).encode())
+
+
+class Server(Listener):
+    def __init__(self) -> None:
+        self._loaded: set[SourceFile] = set()
+        self._called: set[str] = set()
+        self._case: dict[str, Any] = {}
+        self._context: Context | None = None
+        self._package = ""
+
+    def start(
+        self, folder: Path, solver: str, solvers: dict[str, Bundle], memory: int | None
+    ) -> dict[str, Any]:
+        if memory is not None:
+            limit_memory(memory)
+        self._folder, self._solver, self._unloaded = folder, solver, solvers
+        self._journal = Journal(folder / "journal")
+        registry.solver_suppliers.append(self._supply)
+        function = registry.solver(solver).solve
+        self._package = str(getattr(function, "__module__", "")).partition(".")[0]
+        return {
+            "host": platform.node(),
+            "system": platform.platform(),
+            "processor": _processor(),
+            "simd": simd_path(),
+            "rankplat": rankplat.__version__,
+            "python": platform.python_version(),
+            "numpy": np.__version__,
+        }
+
+    def load(self, case: Bundle) -> dict[str, Any]:
+        """Takes keywords of `solve` that later runs share."""
+        self._case = case.unpack(self._folder, self._loaded)
+        return {}
+
+    def run(self, keywords: dict[str, Any]) -> dict[str, Any]:
+        """Calls `solve`. The `bound` and `history` of the reply are in the problem's integers."""
+        self._called.clear()
+        if os.fstat(_OUTPUT).st_size:
+            os.ftruncate(_OUTPUT, 0)
+        try:
+            outcome = self._solve(self._case | keywords)
+        except BaseException as error:
+            outcome = self.failure(error)
+        if self._context is not None:
+            search, self._context = self._context.search, None
+            ranks = None if search.best is None else search.best.tolist()
+            outcome |= {"ranks": ranks, "bound": search.bound, "history": search.events}
+            outcome.setdefault("seconds", search.seconds)
+        self._journal.clear()
+        return outcome | {"called": sorted(self._called)}
+
+    def failure(self, error: BaseException) -> dict[str, Any]:
+        traceback.print_exception(error)
+        if isinstance(error.__cause__ or error, MemoryError):
+            return {"failure": "memory", "reason": "ran out of memory"}
+        if isinstance(error, RankplatError):
+            status = "invalid" if isinstance(error, PluginError) else "error"
+            return {
+                "failure": status,
+                "reason": str(error),
+                "declined": isinstance(error, InputError),
+            }
+        place = last_place_in(error, [self._package])
+        return {"failure": "error", "reason": f"raised {described(error, place)}"}
+
+    def on_turn(self, context: Context, solver: str) -> None:
+        self._context = context
+
+    def on_gain(self, context: Context) -> None:
+        self._journal.keep(context.search)
+
+    def _solve(self, keywords: dict[str, Any]) -> dict[str, Any]:
+        result = solve(solver=self._solver, progress=False, listeners=[self], **keywords)
+        facts = {key: getattr(result, key) for key in _FACTS}
+        if result.optima is not None and result.optima_complete:
+            facts["optima"] = [optimum.ranks.tolist() for optimum in result.optima]
+        # Rules that contradict each other are refuted before any search begins.
+        return facts | ({"bound": NO_COST} if result.status == "infeasible" else {})
+
+    def _supply(self, name: str) -> None:
+        # The harness must learn which solvers this one calls, to notice when their code changes.
+        self._called.add(name)
+        bundle = self._unloaded.pop(name, None)
+        if bundle is not None and (spec := bundle.unpack(self._folder, self._loaded)) is not None:
+            registry.register(spec)
+
+
+def _processor() -> str:
+    with suppress(OSError), open("/proc/cpuinfo") as lines:
+        for line in lines:
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.machine()

@@ -1,0 +1,73 @@
+"""All that depends on the operating system in starting and ending processes, and in file locks."""
+
+import fcntl
+import os
+import resource
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+from typing import IO
+
+# Its input closes when the parent ends, however it ends. It then takes its process group along.
+_GUARD = 'read line; rm -rf "$0"; kill -9 0'
+
+
+class Child:
+    """A new Python. It, all that it starts and its folder do not outlive this process."""
+
+    def __init__(self, code: str, folder: Path, output: IO[bytes], env: dict[str, str]) -> None:
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD, folder], stdin=subprocess.PIPE, process_group=0
+        )
+        self.connection, far_end = Pipe()
+        with far_end:
+            self.process = subprocess.Popen(
+                [sys.executable, "-Pu", "-c", code, str(far_end.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=[far_end.fileno()],
+                env=os.environ | env | {"TMPDIR": str(folder)},
+                process_group=self._guard.pid,
+            )
+
+    def kill(self) -> None:
+        # The guard keeps the group's number from being reused until it is waited for.
+        if self._guard.returncode is None:
+            os.killpg(self._guard.pid, signal.SIGKILL)
+            self.process.kill()
+            self.process.wait()
+            self._guard.communicate()
+
+    def cause_of_death(self) -> str:
+        try:
+            code = self.process.wait(5)
+        except subprocess.TimeoutExpired:
+            return "closed its connection"
+        if code >= 0:
+            return f"exited with status {code}"
+        hint = ", perhaps for lack of memory" if code == -signal.SIGKILL else ""
+        return f"ended by signal {-code} ({signal.strsignal(-code)}){hint}"
+
+
+def become_child() -> Connection:
+    """The first call in a Child. Returns the connection to its parent."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.set_inheritable(int(sys.argv[1]), False)
+    return Connection(int(sys.argv[1]))
+
+
+def limit_memory(size: int) -> None:
+    _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+    limit = size if ceiling == resource.RLIM_INFINITY else min(size, ceiling)
+    # Not every system enforces this limit, or lets it be set.
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
+
+
+def lock(file: IO[bytes]) -> None:
+    """Holds the file until it is closed. Raises BlockingIOError if another process does."""
+    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
