@@ -117,12 +117,12 @@ static void rows_of_counts(const rp_rules *rules, rp_compiled *open, int32_t ite
                            rp_arena *arena) {
     if (rules->count_count == 0)
         return;
-    open->row_count = rules->count_count;
     open->term_count = items + rules->member_starts[rules->count_count];
-    rp_linear_row *rows = rp_take_raw(arena, (size_t)open->row_count, sizeof *rows);
+    rp_linear_row *rows = rp_take_raw(arena, (size_t)rules->count_count, sizeof *rows);
     rp_term *terms = rp_take_raw(arena, (size_t)open->term_count, sizeof *terms);
     if (arena->failed)
         return;
+    open->row_count = rules->count_count;
     for (int32_t at = 0; at < open->term_count; at++)
         terms[at] = (rp_term){at < items ? at : rules->member_items[at - items], 1};
     for (int32_t index = 0; index < open->row_count; index++) {

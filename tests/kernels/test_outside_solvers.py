@@ -107,7 +107,7 @@ def test_c_gets_the_seed_and_the_options(library):
 
 
 def test_c_reads_the_compiled_rules_by_item(library):
-    problem = rp.Problem(np.zeros((4, 4)), items=list("abcd")).constrained(
+    problem = rp.Problem(np.zeros((4, 4)), np.zeros((4, 4)), list("abcd")).constrained(
         rp.constraint("pin", "b", -1),
         rp.constraint("before", "c", "b"),
         rp.constraint("quota", ["a", "b"], 2, 1),
