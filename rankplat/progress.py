@@ -14,7 +14,7 @@ class ProgressLine:
     """Shows nothing unless it is enabled, standard error is a terminal and the job lasts."""
 
     def __init__(self, enabled: bool = True) -> None:
-        self._enabled = enabled
+        self.enabled = enabled and sys.stderr is not None and sys.stderr.isatty()
         self._shown_from = time.monotonic() + _QUIET_SECONDS
         self._display: Progress | None = None
 
@@ -27,10 +27,7 @@ class ProgressLine:
 
     def update(self, text: str, done: float = 0, total: float | None = None) -> None:
         if self._display is None:
-            if not self._enabled or time.monotonic() < self._shown_from:
-                return
-            if sys.stderr is None or not sys.stderr.isatty():
-                self._enabled = False
+            if not self.enabled or time.monotonic() < self._shown_from:
                 return
             self._display = _start_display()
         task = self._display.task_ids[0]

@@ -6,7 +6,7 @@ import math
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from rankplat.errors import Declined, InputError, PluginError
 from rankplat.host.access import render
 from rankplat.host.registry import registry
 from rankplat.host.turns import Ending, Listener
-from rankplat.kernels import NO_COST, Int32s, Search
+from rankplat.kernels import Int32s, Search
 from rankplat.kernels.search import now, whole_bound
 
 if TYPE_CHECKING:
@@ -26,14 +26,6 @@ if TYPE_CHECKING:
     from rankplat.model.tree import Tree
 
 Steps = Generator[None, None, None]
-
-
-class Prover(NamedTuple):
-    name: str
-    built_in: bool
-
-
-_HOST = Prover("rankplat", True)
 
 
 class Context:
@@ -65,14 +57,15 @@ class Context:
             work_limit=work_limit,
             all_optima=all_optima,
         )
-        #: Who last raised the bound or completed the list of optima.
-        self.prover = self._running = _HOST
-        self._credited = self.search.bound, False
+        #: The solver that last raised the bound or completed the list of optima.
+        self.prover: SolverSpec | None = None
+        self._running: SolverSpec | None = None
+        self._credited = problem.costs.floor, False
         self._paused: dict[tuple[Context, str], tuple[Options | None, Steps]] = {}
         self._parent: Context | None = None
         # Weak, so that a search holds no reference cycle and is freed at once.
         self._root, self._listeners = weakref.ref(self), list(listeners)
-        self._told = self.search.best_cost, self.search.bound
+        self._told: tuple[int | None, int] = None, problem.costs.floor
         self.search.on_poll = partial(_poll, self._root)
         self._node_cap = node_cap
         # Searches in C record too, so the recorder cannot wait until Python asks for it.
@@ -117,11 +110,7 @@ class Context:
     @property
     def finished(self) -> bool:
         """Whether nothing is left to prove or to list."""
-        search = self.search
-        cost = search.best_cost
-        proved = search.bound >= (NO_COST if cost is None else cost)
-        listing = self.all_optima and not (search.optima_complete or search.optima_capped)
-        return proved and not listing
+        return self.search.finished
 
     @property
     def seconds_left(self) -> float:
@@ -139,18 +128,15 @@ class Context:
 
     def report(self, ranks: ArrayLike, cost: int | None = None) -> None:
         """Like `offer`, for a ranking that is claimed to be feasible, and to have this cost."""
+        solver = "the solver" if self._running is None else self._running.name
         try:
             broken = None if self.offer(ranks) else self.problem.broken_by(ranks) or "a rule"
         except InputError as error:
-            raise PluginError(
-                f"{self._running.name} gave something that is no ranking: {error}"
-            ) from None
+            raise PluginError(f"{solver} gave something that is no ranking: {error}") from None
         if broken is not None:
-            raise PluginError(f"{self._running.name} gave a ranking that breaks {broken}")
+            raise PluginError(f"{solver} gave a ranking that breaks {broken}")
         if cost is not None and cost != (actual := self.problem.costs.cost(ranks)):
-            raise PluginError(
-                f"{self._running.name} said that a ranking costs {cost}; it costs {actual}"
-            )
+            raise PluginError(f"{solver} said that a ranking costs {cost}; it costs {actual}")
 
     def report_bound(self, bound: float) -> None:
         """Claims that no feasible ranking costs less. A float is allowed an LP solver's noise."""
@@ -182,7 +168,7 @@ class Context:
             ending = self._take_turn(spec, steps)
         finally:
             search.end_turn(outer_turn)
-            if parent is not None and self._running is _HOST:
+            if parent is not None and self._running is None:
                 parent.search.absorb(search.stop, search.ticks - ticks, search.nodes - nodes)
         if ending is Ending.PAUSED and steps.gi_frame is not None:  # type: ignore[attr-defined]
             self._paused[self, solver] = options, steps
@@ -244,10 +230,10 @@ class Context:
 
     def _take_turn(self, spec: SolverSpec, steps: Steps) -> Ending:
         self._tell("on_turn", spec.name)
-        caller = self._hand_over(Prover(spec.name, registry.is_built_in(spec)))
+        search, caller = self.search, self._hand_over(spec)
         try:
             for _ in steps:
-                if self.finished or self.should_stop(0):
+                if search.finished or search.spend():
                     break
         except Declined:
             self._tell("on_turn_end", spec.name, Ending.DECLINED)
@@ -255,7 +241,7 @@ class Context:
         finally:
             self._hand_over(caller)
             self._tell_gain()
-        ending = Ending.PAUSED if not self.finished and self.should_stop(0) else Ending.DONE
+        ending = Ending.PAUSED if not search.finished and search.spend() else Ending.DONE
         self._tell("on_turn_end", spec.name, ending)
         return ending
 
@@ -269,13 +255,15 @@ class Context:
             self._told = state
             self._tell("on_gain")
 
-    def _hand_over(self, successor: Prover) -> Prover:
-        search, before = self.search, self._running
-        bound, listed = self._credited
-        # Listing the optima leans on the bound, so it does not make a plugin's claim ours.
-        if search.bound > bound or (search.optima_complete > listed and self.prover.built_in):
-            self.prover = before
-        self._credited, self._running = (search.bound, search.optima_complete), successor
+    def _hand_over(self, successor: SolverSpec | None) -> SolverSpec | None:
+        """Credits what was proved to the solver that has been running, and returns that one."""
+        before, self._running = self._running, successor
+        if (proof := (self.search.bound, self.search.optima_complete)) != self._credited:
+            # Listing the optima leans on the bound, so it does not make a plugin's claim ours.
+            raised = proof[0] > self._credited[0]
+            if raised or self.prover is None or registry.is_built_in(self.prover):
+                self.prover = before
+            self._credited = proof
         return before
 
 

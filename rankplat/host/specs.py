@@ -60,7 +60,7 @@ class Option:
         try:
             if isinstance(given, str):
                 value = _TRUTH[given.lower()] if kind is bool else kind(given)
-            elif isinstance(given, accepted):
+            elif type(given) is kind or isinstance(given, accepted):
                 value = kind(given)
             else:
                 raise ValueError

@@ -94,8 +94,9 @@ def whole_numbers(
     kind = array.dtype.kind
     if array.size and not (
         (kind in "iub" or (kind == "f" and (array == np.floor(array)).all()))
-        and least <= array.min().item()
-        and array.max().item() <= most
+        # On a small array this is several times as quick as min and max.
+        and least <= array.item(array.argmin())
+        and array.item(array.argmax()) <= most
     ):
         raise InputError(f"{what} must be whole numbers from {least:,} to {most:,}")
     return array.astype(dtype, order="C") if array.size else np.empty(array.shape, dtype)

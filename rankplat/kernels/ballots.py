@@ -21,6 +21,7 @@ from rankplat.kernels._bridge import (
 from rankplat.limits import MAX_ITEMS, MAX_TOTAL_COST
 
 _MAX_LISTED_ITEMS = 2**28
+_SCORES = frozenset(range(-2, 3))
 
 
 class Ballots:
@@ -86,7 +87,7 @@ class Ballots:
                 f"{self._items:,} items are more than the {MAX_ITEMS:,} that can be compared in "
                 "pairs; for long lists, use topk"
             )
-        if len(scores) != 3 or not all(type(score) is int and -2 <= score <= 2 for score in scores):
+        if len(scores) != 3 or not _SCORES.issuperset(scores):
             raise InputError("pair scores must be three integers from -2 to 2")
         first, end, step = rows.indices(self._items)
         if step != 1 or end < first:
@@ -96,7 +97,7 @@ class Ballots:
             lib.rp_pair_matrix(
                 self._struct(unranked_last),
                 self._weights(weights),
-                tuple(scores),
+                tuple(map(int, scores)),
                 first,
                 end,
                 pointer("int64_t", matrix),

@@ -18,7 +18,6 @@ class Sequence(enum.IntEnum):
 
     BY_RANK = lib.RP_BY_RANK
     BY_DEGREE = lib.RP_BY_DEGREE
-    BY_DEGREE_IN_BUCKET = lib.RP_BY_DEGREE_IN_BUCKET
     BY_BALANCE = lib.RP_BY_BALANCE
 
 

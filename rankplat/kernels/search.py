@@ -114,7 +114,7 @@ class Search:
         work_limit: int | None = None,
         all_optima: bool = False,
     ) -> None:
-        self.costs = costs
+        self.costs, self.items = costs, len(costs)
         self.on_poll: Callable[[], None] = lambda: None
         self._check = check
         self._error: BaseException | None = None
@@ -143,12 +143,13 @@ class Search:
         if self._error is not None:
             error, self._error = self._error, None
             raise error
-        allocated(self._state.stop != lib.RP_OUT_OF_MEMORY)
+        if self._state.stop == lib.RP_OUT_OF_MEMORY:
+            allocated(False)
         return result
 
     def spend(self, ticks: int = 0) -> bool:
         """Counts work and returns whether the solver must return now."""
-        ticks = max(0, min(ticks, _ENDLESS - self.ticks))
+        ticks = ticks and max(0, min(ticks, _ENDLESS - self.ticks))
         self._state.next_clock_read = 0
         return bool(self._call(lib.rp_spend, ticks))
 
@@ -191,12 +192,12 @@ class Search:
         return None if cost == NO_COST else int(cost)
 
     @property
-    def items(self) -> int:
-        return len(self.costs)
-
-    @property
     def best(self) -> Int32s | None:
-        return None if self.best_cost is None else copy_out(self._state.best, np.int32, self.items)
+        return (
+            None
+            if self._state.best_cost == NO_COST
+            else copy_out(self._state.best, np.int32, self.items)
+        )
 
     @property
     def best_cost(self) -> int | None:
@@ -211,6 +212,12 @@ class Search:
     @property
     def cutoff(self) -> int:
         return int(lib.rp_cutoff(self._state))
+
+    @property
+    def finished(self) -> bool:
+        state = self._state
+        listing = state.optima_cap and not (state.optima_complete or state.optima_overflowed)
+        return state.bound >= state.best_cost and not listing
 
     @property
     def stop(self) -> Stop:

@@ -46,6 +46,8 @@ class Problem:
     rules: Rules
     #: The constraints, by index, that the rules do not fully state.
     checked_in_python: tuple[int, ...]
+    #: What a solver must honour: buckets, pairs, counts, sizes and check.
+    constraint_kinds: set[str]
     #: The judges, with all their items, if the costs came from rankings.
     profile: Profile | None = None
     not_compared: tuple[str, ...] = ()
@@ -153,6 +155,7 @@ class Problem:
             if not constraint.reduce(self, self.rules):
                 unreduced.append(index)
         self.checked_in_python = tuple(unreduced)
+        self.constraint_kinds = self.rules.kinds | ({"check"} if unreduced else set())
 
     @cached_property
     def tie(self) -> Int64s:
@@ -178,11 +181,6 @@ class Problem:
     def max_buckets(self) -> int:
         return self.rules.max_buckets
 
-    @property
-    def constraint_kinds(self) -> set[str]:
-        """What a solver must honour: buckets, pairs, counts, sizes and check."""
-        return self.rules.kinds | ({"check"} if self.checked_in_python else set())
-
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.items)}
@@ -198,7 +196,8 @@ class Problem:
         return item_index(self.items, item)
 
     def ranking(self, ranks: Int32s) -> Ranking:
-        return Ranking.of_numbers(ranks, self.items, self._positions)
+        # The positions are there if a constraint has named an item, and then it will again.
+        return Ranking.of_numbers(ranks, self.items, vars(self).get("_positions"))
 
     def broken_by(self, ranks: ArrayLike) -> Constraint | None:
         """The first constraint whose own check refuses this complete ranking."""

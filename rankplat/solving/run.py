@@ -88,7 +88,7 @@ def solve(
         work_limit=work_limit,
         all_optima=all_optima,
         node_cap=node_cap,
-        listeners=[*listeners, _Progress(line, seconds)] if progress else listeners,
+        listeners=[*listeners, _Progress(line, seconds)] if line.enabled else listeners,
     )
     try:
         with line:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rankplat.errors import PluginError
 from rankplat.host.context import Context
+from rankplat.host.registry import registry
 from rankplat.host.specs import SolverSpec
 from rankplat.kernels import NO_COST, Stop
 from rankplat.kernels.search import now
@@ -31,7 +32,9 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     if cost is not None and bound > cost:
         claim = "that no ranking is feasible" if bound == NO_COST else f"a lower bound of {bound}"
         raise PluginError(f"{spec.name} claimed {claim}, but found a ranking of cost {cost}")
-    given_cost = None if best is None else problem.cost_of(best)
+    given_cost = None if cost is None else problem.unscaled(cost)
+    if best is not None and problem.given is not None:
+        given_cost = problem.cost_of(best)
     lower_bound = given_bound(problem, bound)
     status: Status
     if given_cost is None or lower_bound is None:
@@ -48,20 +51,22 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     # Rounding may have moved another optimum off the least integer cost.
     complete = search.optima_complete and not problem.rounding_error and status != "feasible"
     complete = complete and context.all_optima and not cut_short
-    prover = context.prover if status in ("optimal", "infeasible") else None
+    proved, prover = status in ("optimal", "infeasible"), context.prover
+    proved_by = None if not proved else "rankplat" if prover is None else prover.name
+    claimed = proved and prover is not None and not registry.is_built_in(prover)
     unique = _is_unique(context, spec, optima, complete) if status == "optimal" else None
     # Last, since a refuted claim takes the recording with it.
     rounding_gap, tree = status == "feasible" and bound == cost, context.recorded_tree(spec.name)
     if tree is not None and rounding_gap:
         tree = replace(tree, lower_bound=bound - max(1, problem.rounding_error))
-    if tree is not None and prover is not None and not prover.built_in:
-        tree = replace(tree, claimed_by=prover.name)
+    if tree is not None and claimed:
+        tree = replace(tree, claimed_by=proved_by)
     return Result(
         problem=problem,
         solver=spec.name,
         status=status,
-        proved_by=None if prover is None else prover.name,
-        claimed=prover is not None and not prover.built_in,
+        proved_by=proved_by,
+        claimed=claimed,
         ranking=ranking,
         cost=given_cost,
         lower_bound=lower_bound,

@@ -6,7 +6,7 @@
 #include "core/search.h"
 
 // cffi begin
-enum rp_sequence { RP_BY_RANK, RP_BY_DEGREE, RP_BY_BALANCE, RP_BY_DEGREE_IN_BUCKET };
+enum rp_sequence { RP_BY_RANK, RP_BY_DEGREE, RP_BY_BALANCE };
 enum { RP_MOST_CONFIGURATIONS = 16 };
 
 // `Configuration` in rankplat/kernels/dolls.py describes the fields.

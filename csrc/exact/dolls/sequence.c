@@ -4,6 +4,7 @@
 #include "dolls.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double GOLDEN = 0.6180339887498949, KEY_SCALE = 0x1p40;
 
@@ -43,21 +44,15 @@ static void spread(const doll_model *model, const int32_t *line, double phase, i
     rp_sort_by_key(keys, model->items, sequence);
 }
 
-// Light items join first. With `in_buckets`, the reference's buckets take turns in proportion.
-static void sort_by_degree(const doll_model *model, bool in_buckets, int64_t *keys,
-                           int32_t *sequence, int32_t *order, int32_t *counts) {
-    const int32_t items = model->items;
-    for (int32_t at = 0; at < items; at++)
+// Light items join first.
+static void sort_by_degree(const doll_model *model, int64_t *keys, int32_t *sequence,
+                           int32_t *order) {
+    for (int32_t at = 0; at < model->items; at++)
         keys[at] = model->degrees[sequence[at]];
-    rp_sort_by_key(keys, items, order);
-    int32_t *seen = counts + model->labels;
-    for (int32_t item = 0; item < items; item++)
-        counts[in_buckets ? model->reference[item] : 0]++;
-    for (int32_t at = 0; at < items; at++) {
-        const int32_t item = sequence[order[at]], label = in_buckets ? model->reference[item] : 0;
-        keys[item] = (int64_t)((seen[label]++ + 0.5) / counts[label] * KEY_SCALE);
-    }
-    rp_sort_by_key(keys, items, sequence);
+    rp_sort_by_key(keys, model->items, order);
+    for (int32_t at = 0; at < model->items; at++)
+        order[at] = sequence[order[at]];
+    memcpy(sequence, order, (size_t)model->items * sizeof *sequence);
 }
 
 enum { FEATURES = 4, LOUDEST = 120 };
@@ -179,7 +174,6 @@ bool rp_make_sequence(const doll_model *model, const rp_configuration *configura
     rp_arena arena = {0};
     int64_t *keys = rp_take_raw(&arena, items, sizeof *keys);
     int32_t *order = rp_take_raw(&arena, items, sizeof *order);
-    int32_t *counts = rp_take(&arena, 2 * (size_t)model->labels, sizeof *counts);
     if (!arena.failed && configuration->by_borda)
         arena.failed = !line_up_by_borda(model, keys, order);
     else if (!arena.failed)
@@ -188,9 +182,8 @@ bool rp_make_sequence(const doll_model *model, const rp_configuration *configura
         balance(model, &arena, configuration, order, sequence);
     } else if (!arena.failed) {
         spread(model, order, configuration->phase, keys, sequence);
-        if (configuration->sequence != RP_BY_RANK)
-            sort_by_degree(model, configuration->sequence == RP_BY_DEGREE_IN_BUCKET, keys, sequence,
-                           order, counts);
+        if (configuration->sequence == RP_BY_DEGREE)
+            sort_by_degree(model, keys, sequence, order);
     }
     if (!arena.failed)
         defer_related(model, keys, sequence);

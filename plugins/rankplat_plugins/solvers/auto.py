@@ -31,18 +31,19 @@ class _Case:
     """What the table's conditions ask about a problem."""
 
     def __init__(self, context: rp.Context, options: rp.Options) -> None:
-        problem, kinds = context.problem, context.problem.constraint_kinds
+        kinds, items = context.problem.constraint_kinds, len(context.problem)
+        buckets = context.problem.max_buckets
         self._context, self._options = context, options
-        self.few_items = len(problem) <= options["few_items"]
-        self.many_items = len(problem) > options["many_items"]
-        self.few_buckets = problem.max_buckets <= options["few_buckets"]
-        self.some_buckets = problem.max_buckets <= options["some_buckets"]
+        self.few_items = items <= options["few_items"]
+        self.many_items = items > options["many_items"]
+        self.few_buckets = buckets <= options["few_buckets"]
+        self.some_buckets = buckets <= options["some_buckets"]
         self.constrained = bool(kinds - {"buckets"})
         self.linear = kinds <= {"buckets", "pairs", "sizes"}
-        self.tiny = len(problem) <= SUBSETS_MAX_ITEMS and "check" not in kinds
+        self.tiny = items <= SUBSETS_MAX_ITEMS and "check" not in kinds
         # subsets can test some counts only on complete rankings, so it needs company there.
         self.suits_subsets = self.tiny and "counts" not in kinds
-        self.settled = self.suits_subsets and len(problem) <= options["subsets_items"]
+        self.settled = self.suits_subsets and items <= options["subsets_items"]
 
     @property
     def suits_dolls(self) -> bool:

@@ -22,31 +22,26 @@ class Traits(NamedTuple):
 @lru_cache(64)
 def portfolio_for(traits: Traits, without: str) -> tuple[Configuration, ...]:
     labels, tiny, small, uneven, tied, balanced = traits
-    large, plain_first = not small and labels > 5, tied and labels > 3
-    opening = 60 if plain_first else 4
     # Shifts fit only the reference, and with more labels the search strays further from it.
     strength = 1 if labels <= 3 else 0.9 if labels <= 5 or tiny else 0.625
+    first, second = (60, 61) if tied and labels > 3 else (4, 50)
+    by_rank, by_balance = (first, second) if small or labels <= 5 else (second, first)
+    plain = 6 if tied else 200
     table = {
-        "degree": Configuration(Sequence.BY_DEGREE, 1, by_degree=True, entry=0 if small else 51),
-        "plain-degree": Configuration(Sequence.BY_DEGREE, 0, by_borda=True, entry=3),
-        "plain": Configuration(
-            Sequence.BY_RANK,
-            0,
+        "degree": Configuration(Sequence.BY_DEGREE, 1, by_degree=True, entry=0 if small else 62),
+        "plain": Configuration(Sequence.BY_RANK, 0, by_borda=True, multipliers=tied, entry=plain),
+        "rank": Configuration(Sequence.BY_RANK, strength, entry=by_rank),
+        "balance": Configuration(balanced, 0.75, phase=0.3, entry=by_balance),
+        "far": Configuration(
+            balanced,
+            0.55,
+            phase=0.3,
+            reach=1,
             by_borda=True,
-            multipliers=tied,
-            entry=4 if plain_first else 6 if tied else 201,
+            multipliers=False,
+            by_degree=True,
+            entry=500,
         ),
-        "rank": Configuration(
-            Sequence.BY_RANK, strength, entry=max(50, opening + 1) if large else opening
-        ),
-        "balance": Configuration(
-            balanced, 0.75, phase=0.3, entry=opening if large else max(50, opening + 1)
-        ),
-        "degree-in-bucket": Configuration(
-            Sequence.BY_DEGREE_IN_BUCKET, 0.4, by_degree=True, entry=80
-        ),
-        "near": Configuration(balanced, 0.8, phase=0.7, reach=0.25, entry=200),
-        "far": Configuration(balanced, 0.55, 0.3, 1, True, False, True, entry=500),
         "late": Configuration(balanced, 0.8, phase=0.9, by_degree=True, entry=1500),
     }
     unwanted = set(without.replace(",", " ").split())
@@ -55,9 +50,7 @@ def portfolio_for(traits: Traits, without: str) -> tuple[Configuration, ...]:
             f"dolls has no configuration {min(unknown)!r}; it has {', '.join(table)}"
         )
     if not uneven:
-        unwanted |= {"degree", "degree-in-bucket"}
-    if not (uneven and small):
-        unwanted.add("plain-degree")
+        unwanted.add("degree")
     chosen = [each for name, each in table.items() if name not in unwanted]
     return tuple(sorted(chosen, key=lambda each: each.entry))
 
