@@ -2,7 +2,8 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING, Self
+from functools import lru_cache
+from typing import TYPE_CHECKING, Self, TextIO
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -14,7 +15,7 @@ class ProgressLine:
     """Shows nothing unless it is enabled, standard error is a terminal and the job lasts."""
 
     def __init__(self, enabled: bool = True) -> None:
-        self.enabled = enabled and sys.stderr is not None and sys.stderr.isatty()
+        self.enabled = enabled and sys.stderr is not None and _is_terminal(sys.stderr)
         self._shown_from = time.monotonic() + _QUIET_SECONDS
         self._display: Progress | None = None
 
@@ -32,6 +33,12 @@ class ProgressLine:
             self._display = _start_display()
         task = self._display.task_ids[0]
         self._display.update(task, description=text, completed=done, total=total)
+
+
+@lru_cache(1)
+def _is_terminal(stream: TextIO) -> bool:
+    """Asking the system takes a twentieth of a small solve."""
+    return stream.isatty()
 
 
 def _start_display() -> "Progress":
