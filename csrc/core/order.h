@@ -3,7 +3,7 @@
 #define RP_ORDER_H
 
 #include "common.h"
-#include "include/rankplat.h"
+#include "search.h"
 
 // cffi begin
 // Lists the items by their net margin over all others (the Borda order), best first.
@@ -13,10 +13,15 @@ int32_t rp_borda_order(const rp_problem *problem, int32_t *order);
 // The cheapest way to segment `order` into min_buckets..max_buckets runs. Returns how many it made.
 int32_t rp_segment_order(const rp_problem *problem, const int32_t *order, int32_t min_buckets,
                          int32_t max_buckets, int32_t *ranks);
+
+// rp_segment_order, if that takes at most `allowed` ticks and fits the search's time. Otherwise it
+// segments greedily or, with no time for that, evenly. Returns its ticks, or -1 without memory.
+int64_t rp_segment_in_time(const rp_search *search, const int32_t *order, int32_t min_buckets,
+                           int32_t max_buckets, int64_t allowed, int32_t *ranks);
 // cffi end
 
-// Lines up the items of each bucket, then makes new runs of shortest..longest items, with each
-// border near its old place. The bucket count must be allowed, and stays so. Returns its ticks.
+// Orders the items of each bucket, then makes new runs of shortest..longest items, with each
+// boundary near its old place. The bucket count must be allowed, and stays so. Returns its ticks.
 int64_t rp_resegment(const rp_problem *problem, int32_t shortest, int32_t longest, int32_t *ranks,
                      rp_arena *arena);
 

@@ -37,6 +37,11 @@ void rp_search_close(rp_search *search) {
     free(search->optima_slots);
 }
 
+uint64_t rp_new_stream(rp_search *search, uint64_t seed) {
+    uint64_t stream = search->streams++;
+    return stream ? seed ^ rp_random(&stream) : seed;
+}
+
 bool rp_expired(const rp_search *search) {
     return rp_now() >= search->deadline;
 }

@@ -39,6 +39,7 @@ typedef struct {
     void (*poll)(void *host);
     int32_t (*check)(void *host, const int32_t *ranks, int32_t complete);
 
+    uint64_t streams; // how many rp_new_stream has begun
     int64_t next_clock_read;
     double next_poll;
     int32_t event_room, optima_room;
@@ -72,6 +73,9 @@ int64_t rp_best_neighbour(rp_search *search, double until);
 
 // Says that every ranking below the cutoff was offered.
 void rp_exhausted(rp_search *search);
+
+// A random generator's first state. It differs with each call, so a later turn makes new choices.
+uint64_t rp_new_stream(rp_search *search, uint64_t seed);
 
 // For worker threads, which may not call anything above: whether the time is up.
 bool rp_expired(const rp_search *search);

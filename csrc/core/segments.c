@@ -1,6 +1,5 @@
 // Segments an order into buckets. All pairs keep their order but those inside a run, which are
 // tied, so the best segmentation is the one whose runs hold the largest sum of leads.
-#include "heuristics/ils/ils.h"
 #include "order.h"
 #include "simd.h"
 

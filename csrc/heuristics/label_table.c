@@ -68,80 +68,70 @@ void rp_table_minima(const rp_table *table, int64_t *minima) {
     table->budget->ticks += (int64_t)table->labels * (4 + table->items / 12);
 }
 
-static int32_t in_span(const rp_table *table, const rp_count_rule *rule, int32_t label) {
-    return rp_rule_bucket(rule->first, table->labels) <= label &&
-           label <= rp_rule_bucket(rule->last, table->labels);
-}
-
-// Moves the item's share of the tallies. Label 0 is in no span.
+// Moves the item's factors between the rows' sums. Label 0 is in no span.
 static void tally(rp_table *table, int32_t item, int32_t from, int32_t to) {
-    const rp_lists *counts = &table->rules->counts;
-    for (int32_t k = counts->starts[item]; k < counts->starts[item + 1]; k++) {
-        const rp_count_rule *rule = &table->budget->problem->rules.counts[counts->values[k]];
-        table->held[counts->values[k]] +=
-            in_span(table, rule, to) - (from && in_span(table, rule, from));
+    const rp_compiled *rules = table->rules;
+    for (int32_t k = rules->entry_starts[item]; k < rules->entry_starts[item + 1]; k++) {
+        const rp_entry entry = rules->entries[k];
+        const rp_linear_row *row = &rules->rows[entry.row];
+        table->sums[entry.row] += entry.factor * (rp_in_span(row, to) - rp_in_span(row, from));
     }
 }
 
-bool rp_table_open(rp_table *table, rp_budget *budget, const rp_rule_index *rules,
-                   const int32_t *ranks, rp_arena *arena) {
+bool rp_table_open(rp_table *table, rp_budget *budget, bool under_rules, const int32_t *ranks,
+                   rp_arena *arena) {
     const rp_problem *problem = budget->problem;
     const int32_t items = problem->items, used = rp_bucket_count(items, ranks);
-    const int32_t labels = rules ? used : problem->rules.max_buckets;
-    *table = (rp_table){.budget = budget, .rules = rules, .items = items, .labels = labels};
+    const int32_t labels = under_rules ? used : problem->rules.max_buckets;
+    *table = (rp_table){.budget = budget, .items = items, .labels = labels};
     table->stride = (items + LANES - 1) / LANES * LANES;
     // The padding starts the rows on a cache line.
     const size_t padding = LANES - sizeof(rp_table_state) / sizeof(int64_t);
     const size_t cells = (size_t)labels * (size_t)table->stride;
-    const size_t counts = (size_t)items + (size_t)labels + 1 + (size_t)problem->rules.count_count;
+    const size_t counts = (size_t)items + (size_t)labels + 1 + (size_t)problem->compiled.row_count;
     table->state_bytes = (LANES + cells) * sizeof(int64_t) + counts * sizeof(int32_t);
     table->state = rp_take(arena, table->state_bytes, 1);
-    table->least = rp_take(arena, 2 * ((size_t)labels + 1), sizeof *table->least);
+    table->rules = under_rules ? rp_compile_for(problem, labels, arena) : NULL;
     if (!rp_allocated(budget, arena))
         return false;
-    table->most = table->least + labels + 1;
     table->costs = table->state->data + padding;
     table->ranks = memcpy(table->costs + cells, ranks, (size_t)items * sizeof *ranks);
     table->sizes = table->ranks + items;
-    table->held = table->sizes + labels + 1;
+    table->sums = table->sizes + labels + 1;
     table->state->used = used;
     for (int32_t item = 0; item < items; item++) {
         table->sizes[ranks[item]]++;
-        if (rules)
+        if (under_rules)
             tally(table, item, 0, ranks[item]);
     }
-    if (rules)
-        rp_size_bounds(rules, labels, table->least, table->most);
     return fill_paths[problem->simd](table);
 }
 
-static int32_t excess_change(int32_t value, int32_t step, int32_t least, int32_t most) {
-    return rp_excess(value + step, least, most) - rp_excess(value, least, most);
-}
-
-int32_t rp_table_violation(const rp_table *table, int32_t item, int32_t label) {
-    const rp_rules *rules = &table->budget->problem->rules;
-    const int32_t *ranks = table->ranks, *sizes = table->sizes, from = ranks[item];
-    if (!table->rules)
-        return excess_change(table->state->used, (sizes[label] == 0) - (sizes[from] == 1),
-                             rules->min_buckets, rules->max_buckets);
-    int32_t change = excess_change(sizes[from], -1, table->least[from], table->most[from]) +
-                     excess_change(sizes[label], 1, table->least[label], table->most[label]);
-    const rp_lists *pairs = &table->rules->pairs, *counts = &table->rules->counts;
-    for (int32_t k = pairs->starts[item]; k < pairs->starts[item + 1]; k++) {
-        const rp_pair_rule *rule = &rules->pairs[pairs->values[k]];
-        change += rp_breaks(rule, rule->item == item ? label : ranks[rule->item],
-                            rule->other == item ? label : ranks[rule->other]) -
-                  rp_breaks(rule, ranks[rule->item], ranks[rule->other]);
+int64_t rp_table_violation(const rp_table *table, int32_t item, int32_t label) {
+    const rp_compiled *rules = table->rules;
+    const int32_t *sizes = table->sizes, from = table->ranks[item];
+    if (!rules)
+        return rp_excess_change(table->state->used, (sizes[label] == 0) - (sizes[from] == 1),
+                                table->budget->problem->rules.min_buckets, table->labels);
+    const rp_range *left = &rules->sizes[from], *joined = &rules->sizes[label];
+    const rp_range *domain = &rules->domains[item];
+    int64_t change = rp_excess_change(sizes[from], -1, left->least, left->most) +
+                     rp_excess_change(sizes[label], 1, joined->least, joined->most) +
+                     rp_excess_change(from, label - from, domain->least, domain->most);
+    const int32_t *links = rules->link_starts + item, *entries = rules->entry_starts + item;
+    for (int32_t k = links[0]; k < links[1]; k++) {
+        const int32_t allowed = rules->links[k].allowed,
+                      other = table->ranks[rules->links[k].other];
+        change +=
+            !(allowed & rp_relation_of(label, other)) - !(allowed & rp_relation_of(from, other));
     }
-    for (int32_t k = counts->starts[item]; k < counts->starts[item + 1]; k++) {
-        const rp_count_rule *rule = &rules->counts[counts->values[k]];
-        change += excess_change(table->held[counts->values[k]],
-                                in_span(table, rule, label) - in_span(table, rule, from),
-                                rule->least, rule->most);
+    for (int32_t k = entries[0]; k < entries[1]; k++) {
+        const rp_entry entry = rules->entries[k];
+        const rp_linear_row *row = &rules->rows[entry.row];
+        const int32_t step = entry.factor * (rp_in_span(row, label) - rp_in_span(row, from));
+        change += rp_excess_change(table->sums[entry.row], step, row->least, row->most);
     }
-    table->budget->ticks += 5 + 3 * (pairs->starts[item + 1] - pairs->starts[item] +
-                                     counts->starts[item + 1] - counts->starts[item]);
+    table->budget->ticks += 5 + 3 * (links[1] - links[0] + entries[1] - entries[0]);
     return change;
 }
 

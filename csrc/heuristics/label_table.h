@@ -8,21 +8,20 @@
 // All that a move changes, in one block so that it is saved and restored by one copy.
 typedef struct {
     int64_t cost;      // less that of the first ranking
-    int32_t violation; // the total excess over the rules
+    int64_t violation; // the total excess over the rules
     int32_t used;      // labels that have an item
     int64_t data[];
 } rp_table_state;
 
 typedef struct {
     rp_budget *budget;
-    const rp_rule_index *rules; // or NULL
+    const rp_compiled *rules; // for this many labels, or NULL
     int32_t items, labels, stride;
-    int32_t *least, *most; // each label's size, under rules
     rp_table_state *state;
     size_t state_bytes;
     // These point into the state. Labels run from 1.
     int64_t *costs;
-    int32_t *ranks, *sizes, *held; // `held` is each count rule's tally
+    int32_t *ranks, *sizes, *sums; // `sums` is by linear row
 } rp_table;
 
 RP_INLINE int64_t *rp_table_row(const rp_table *table, int32_t label) {
@@ -34,11 +33,11 @@ RP_INLINE int64_t rp_table_change(const rp_table *table, int32_t item, int32_t l
 }
 
 // Returns false if the budget ended first. The ranking must meet the rules.
-bool rp_table_open(rp_table *table, rp_budget *budget, const rp_rule_index *rules,
-                   const int32_t *ranks, rp_arena *arena);
+bool rp_table_open(rp_table *table, rp_budget *budget, bool under_rules, const int32_t *ranks,
+                   rp_arena *arena);
 
 // How the move would change the violation. Without rules, too few buckets are the only violation.
-int32_t rp_table_violation(const rp_table *table, int32_t item, int32_t label);
+int64_t rp_table_violation(const rp_table *table, int32_t item, int32_t label);
 
 void rp_table_move(rp_table *table, int32_t item, int32_t label);
 

@@ -164,18 +164,7 @@ void rp_permutation_force(rp_permutation *line, int32_t position, int32_t target
     move(line, position, (place){.end = there.end, .joins = joins});
 }
 
-void rp_permutation_toggle(rp_permutation *line, int32_t position) {
-    const int32_t sign = line->opens[position] ? -1 : 1;
-    line->opens[position] = false;
-    const rp_window both = bucket_at(line, position);
-    for (int32_t at = both.first; at < position; at++)
-        line->cost +=
-            sign * row_sum(line, line->budget->problem->lead, line->order[at], position, both.end);
-    line->opens[position] = sign > 0;
-    line->buckets += sign;
-}
-
-// The screen walks all items down the order together, so it reads whole rows with vector loads.
+// The screen moves all items down the order together, so it reads whole rows with vector loads.
 typedef struct {
     const rp_permutation *line;
     int64_t *costs, *joined, *opened, *own; // by item: here, at best, and where it stands
@@ -228,14 +217,14 @@ static void run_block(void *shared, int32_t task, int32_t worker) {
 }
 
 void rp_permutation_screen(const rp_permutation *line, int32_t threads, int64_t *scratch,
-                           bool *restless) {
+                           bool *improvable) {
     const size_t items = (size_t)line->items, stride = (items + 7) / 8 * 8;
     screen all = {line, scratch, scratch + stride, scratch + 2 * stride, scratch + 3 * stride};
     rp_parallel_for(threads, (line->items + BLOCK - 1) / BLOCK, run_block, &all);
     for (int32_t at = 0; at < line->items; at++) {
         const int32_t item = line->order[at];
-        restless[item] = (all.joined[item] < all.own[item] && may_join(line, at)) ||
-                         (all.opened[item] < all.own[item] && may_open(line, at));
+        improvable[item] = (all.joined[item] < all.own[item] && may_join(line, at)) ||
+                           (all.opened[item] < all.own[item] && may_open(line, at));
     }
     line->budget->ticks += line->items * (10 + rp_row_ticks(line->items) / (line->margin ? 2 : 1));
 }

@@ -1,4 +1,4 @@
-// A ranking in many buckets, as a sequence of items with marks between the buckets.
+// A ranking in many buckets, as a permutation with bucket boundaries.
 #ifndef RP_PERMUTATION_H
 #define RP_PERMUTATION_H
 
@@ -28,11 +28,8 @@ bool rp_permutation_relocate(rp_permutation *line, rp_window window, int32_t pos
 // Moves it to the bucket at another position, or beside that bucket, as the bucket count allows.
 void rp_permutation_force(rp_permutation *line, int32_t position, int32_t target);
 
-// Splits the bucket before a position, or merges the two that meet there, whatever their count.
-void rp_permutation_toggle(rp_permutation *line, int32_t position);
-
 // Marks every item that has a cheaper place. `scratch` holds 4 * (items + 8) values.
 void rp_permutation_screen(const rp_permutation *line, int32_t threads, int64_t *scratch,
-                           bool *restless);
+                           bool *improvable);
 
 #endif

@@ -75,6 +75,7 @@ static bool hand_in(const batch *all, int32_t count) {
 void rp_run_restarts(rp_search *search, uint64_t seed, int64_t restarts, rp_restart *run,
                      const void *settings) {
     rp_arena arena = {0};
+    uint64_t random = rp_new_stream(search, seed);
     batch all = {.run = run, .settings = settings};
     for (int32_t task = 0; task < BATCH; task++)
         all.ranks[task] = rp_take_raw(&arena, (size_t)search->problem->items, sizeof(int32_t));
@@ -85,7 +86,7 @@ void rp_run_restarts(rp_search *search, uint64_t seed, int64_t restarts, rp_rest
         const int64_t left = rp_ticks_left(search);
         const int32_t count = (int32_t)rp_max(1, rp_min(rp_min(BATCH, restarts), left / each / 2));
         for (int32_t task = 0; task < count; task++)
-            all.budgets[task] = rp_new_budget(search, &seed, left / count);
+            all.budgets[task] = rp_new_budget(search, &random, left / count);
         all.must_answer = search->best_cost == RP_NO_COST;
         rp_parallel_for(each < RP_TICKS_WORTH_A_THREAD / count ? 1 : search->threads, count,
                         run_one, &all);

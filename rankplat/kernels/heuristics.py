@@ -4,21 +4,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
-from rankplat.kernels._bridge import Int32s, allocated, lib, pointer
+from rankplat.kernels._bridge import Int32s, allocated, ffi, lib, pointer
 from rankplat.kernels.search import Search
 
 # The most passes, members or idle generations, and a count of ticks or restarts that never ends.
 MOST_STEPS = 10**6
 _ENDLESS = 2**62
 
+# No product of two settings and a count of pairs overflows.
+ILS_MOST = 10**5
+# The defaults are in C, where exact searches call ils too.
+ILS_DEFAULTS: dict[str, int] = {
+    name: getattr(lib.rp_ils_defaults, name) for name, _ in ffi.typeof("rp_ils_settings").fields
+}
 
-def ils(search: Search, seed: int, work: int) -> None:
-    """Improves on the incumbent for about `work` ticks."""
-    search._call(lib.rp_ils, seed % 2**64, max(0, min(work, _ENDLESS)))
+
+def ils(search: Search, seed: int, work: int, **settings: int) -> None:
+    """Improves on the incumbent for about `work` ticks. `settings` override `ILS_DEFAULTS`."""
+    chosen = ffi.new("rp_ils_settings *", lib.rp_ils_defaults)
+    for name, value in settings.items() - ILS_DEFAULTS.items():
+        _require(name, value, 1, ILS_MOST)
+        setattr(chosen, name, value)
+    search._call(lib.rp_ils_with, seed % 2**64, max(0, min(work, _ENDLESS)), chosen)
 
 
 def cut_in_time(search: Search, order: ArrayLike, min_buckets: int, max_buckets: int) -> Int32s:
-    """`PairCosts.cut_order`, or a rougher cut if the search has no time left for that."""
+    """`PairCosts.cut_order`, or rougher segments if the search has no time left for that."""
     sequence = pointer("int32_t", search.costs._checked_cut(order, min_buckets, max_buckets))
     ranks = np.empty(search.items, np.int32)
     settings = min_buckets, max_buckets, _ENDLESS

@@ -65,18 +65,25 @@ def test_neither_threads_nor_simd_path_change_the_result(solver, count):
             assert outcome(search(problem, solver, work_limit=8 * 10**6, threads=3)) == expected
 
 
-@each_solver
-def test_the_seed_matters(solver):
+@pytest.mark.parametrize("solver", ["quick", "decor"])
+def test_the_seed_matters_and_a_second_turn_tries_new_starts(solver):
     problem = counted(random_problem(np.random.default_rng(3), 60), 6, 6)
     runs = [outcome(search(problem, solver, work_limit=10**6, seed=seed)) for seed in (0, 1)]
     assert runs[0] != runs[1]
+    context = search(problem, solver, {"restarts": 1})
+    first = context.best_cost
+    for _ in range(30):
+        context.run(solver, {"restarts": 1})
+    assert context.best_cost < first
 
 
 @each_solver
 def test_a_work_limit_is_kept(solver):
     problem = counted(random_problem(np.random.default_rng(4), 200), 5, 5)
     for work in 10**6, 10**7:
-        assert 0.9 * work <= search(problem, solver, work_limit=work).search.ticks <= 1.2 * work
+        context = search(problem, solver, work_limit=work)
+        assert context.search.ticks <= 1.2 * work
+        assert context.finished or context.search.ticks >= 0.9 * work
 
 
 @each_solver

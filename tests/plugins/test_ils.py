@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import rankplat as rp
+from rankplat.kernels import heuristics
 from support.constraints import random_constraints
 from support.inputs import expected_rows, random_problem, shared
 from support.matrices import lolib_problem
@@ -103,17 +104,71 @@ def test_long_orders_gain_alike_on_any_number_of_threads(count, ties):
     assert np.array_equal(one.best, three.best)
     assert one.search.ticks == three.search.ticks
     assert count[0] <= one.best.max() <= count[1]
-    assert one.best_cost < ils(problem, 1).best_cost
+    costs = problem.costs
+    assert one.best_cost < costs.cost(costs.cut_order(costs.borda_order(), *count))
+
+
+class Watching(rp.Constraint):
+    """Allows everything, and so shows which rankings a search tries."""
+
+    def __init__(self):
+        self.seen = []
+
+    def check(self, ranking):
+        self.seen.append(ranking.ranks.tolist())
+        return True
+
+
+def tried_in_two_turns(seed=0, spent=0):
+    """From an optimum, so that both turns start alike."""
+    problem, watching = random_problem(np.random.default_rng(7), 12), Watching()
+    optimum = rp.solve(problem).ranks
+    context = rp.Context(problem.constrained(watching), seed=seed)
+    context.offer(optimum)
+    context.should_stop(spent)
+    for _ in range(2):
+        watching.seen = []
+        context.run("ils", work=10**6)
+        yield watching.seen
+
+
+def test_random_choices_follow_the_seed_and_the_turn_but_not_the_work_done_before():
+    first, second = tried_in_two_turns()
+    assert first != second
+    assert list(tried_in_two_turns(spent=12345)) == [first, second]
+    assert next(tried_in_two_turns(seed=1)) != first
 
 
 def test_builds_on_the_incumbent():
-    problem = noisy_problem(7, 150, ties=True)
-    context = ils(problem, 10**4)
-    costs = [context.best_cost]
-    for _ in range(20):
-        context.run("ils", work=3 * 10**5)
-        costs.append(context.best_cost)
-    assert costs[-1] < min(ils(problem, 3 * 10**5, seed=seed).best_cost for seed in range(5))
+    problem, watching = noisy_problem(7, 150, ties=True), Watching()
+    good = ils(problem, 10**7).best
+    context = rp.Context(problem.constrained(watching))
+    context.offer(good)
+    watching.seen = []
+    context.run("ils", work=10**6)
+    assert problem.costs.cost(watching.seen[0]) <= problem.costs.cost(good)
+
+
+@pytest.mark.parametrize("name", heuristics.ILS_DEFAULTS)
+def test_each_option_steers_the_search_and_is_safe_at_its_ends(name):
+    small, long = noisy_problem(9, 24, ties=True), noisy_problem(9, 520, ties=True)
+    counted = small.constrained(rp.constraint("buckets", 5))
+    problems = [
+        small,
+        counted,
+        counted.constrained(rp.constraint("max-size", 5)),
+        counted.constrained(rp.constraint("pin", 1, 1), rp.constraint("quota", [1], 2, 0)),
+        counted.constrained(Alternating()),
+        small.constrained(rp.constraint("buckets", 14)),
+        long,
+    ]
+
+    def outcome(problem, value):
+        context = rp.Context(problem)
+        context.run("ils", {name: value}, work=2 * 10**7 if problem is long else 3 * 10**6)
+        return context.best_cost, context.search.ticks
+
+    assert any(outcome(each, 1) != outcome(each, heuristics.ILS_MOST) for each in problems)
 
 
 def test_effort_sets_the_work_when_there_is_no_limit():

@@ -1,11 +1,34 @@
-// Iterated local search: a first ranking, the choice of walks, and the sharing out of work.
-#include "ils.h"
+// Iterated local search: a first ranking, the choice of local searches, and their budgets.
 #include "core/order.h"
 #include "parts.h"
+#include "violation.h"
 
 #include <string.h>
 
-enum { MOST_LABELS = 256, LONGEST_BRED_ORDER = 500, MOST_TICKS_TO_CUT = 50000000 };
+const rp_ils_settings rp_ils_defaults = {.table_buckets = 12,
+                                         .items_per_bucket = 8,
+                                         .most_table_buckets = 256,
+                                         .population = 4,
+                                         .largest_population = 128,
+                                         .idle_generations = 3,
+                                         .kick_ticks = 500,
+                                         .kick_percent = 50,
+                                         .rule_kicks = 10,
+                                         .free_start = 4,
+                                         .population_items = 500,
+                                         .shortest_stretch = 64,
+                                         .longest_stretch = 512,
+                                         .stretch_ticks = 30,
+                                         .window = 8,
+                                         .window_growth = 64,
+                                         .drift_items = 3000,
+                                         .chain = 5,
+                                         .deadlocks = 30,
+                                         .removals = 6,
+                                         .wide_removals = 64,
+                                         .idle_checks = 20};
+
+enum { MOST_TICKS_TO_SEGMENT = 50000000 };
 
 rp_budget rp_next_budget(rp_ils_plan *plan, int32_t sharers) {
     const int64_t left = plan->last_tick - plan->search->ticks;
@@ -22,109 +45,62 @@ bool rp_hand_in(rp_ils_plan *plan, const rp_budget *budget, const int32_t *ranks
            search->best_cost <= search->bound;
 }
 
-// Keeps the order and the bucket count, and moves the borders until the sizes are allowed.
-static void fit_sizes(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks) {
-    const int32_t items = budget->problem->items, buckets = rp_bucket_count(items, ranks);
-    rp_arena arena = {0};
-    int32_t *order = rp_take_raw(&arena, (size_t)items, sizeof *order);
-    int32_t *ends = rp_take_raw(&arena, (size_t)items + 2, sizeof *ends);
-    int32_t *least = rp_take_raw(&arena, (size_t)buckets + 1, sizeof *least);
-    int32_t *most = rp_take_raw(&arena, (size_t)buckets + 1, sizeof *most);
-    if (rp_allocated(budget, &arena)) {
-        rp_order_by_rank(items, ranks, plan->borda, order, ends);
-        rp_size_bounds(plan->rules, buckets, least, most);
-        int64_t least_after = 0, most_after = 0;
-        bool possible = true;
-        for (int32_t bucket = 1; bucket <= buckets; bucket++) {
-            least_after += least[bucket];
-            most_after += most[bucket];
-            possible &= least[bucket] <= most[bucket];
-        }
-        possible &= least_after <= items && items <= most_after;
-        for (int32_t bucket = 1, at = 0; possible && bucket <= buckets; bucket++) {
-            least_after -= least[bucket];
-            most_after -= most[bucket];
-            const int64_t latest = rp_min(at + most[bucket], items - least_after);
-            const int64_t earliest = rp_max(at + least[bucket], items - most_after);
-            for (const int64_t end = rp_max(earliest, rp_min(latest, ends[bucket])); at < end; at++)
-                ranks[order[at]] = bucket;
-        }
-    }
-    rp_release(&arena);
-}
-
 static bool counts_right(const rp_problem *problem, const int32_t *ranks) {
-    return !rp_excess(rp_bucket_count(problem->items, ranks), problem->rules.min_buckets,
-                      problem->rules.max_buckets);
+    return !rp_count_excess(problem, rp_bucket_count(problem->items, ranks));
 }
 
 static void search_freely(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks,
                           int64_t patience, int32_t threads) {
     if (plan->few_buckets)
-        rp_search_few_buckets(budget, NULL, ranks, patience);
+        rp_search_few_buckets(plan, budget, false, ranks, patience);
     else
-        rp_search_many_buckets(budget, plan->margin, ranks, patience, threads);
+        rp_search_many_buckets(plan, budget, ranks, patience, threads);
 }
 
-void rp_redivide(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks) {
+void rp_segment_anew(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks) {
     const rp_problem *problem = budget->problem;
     if (plan->margin || problem->rules.min_buckets == problem->items ||
         rp_budget_exhausted(budget, 0) || !counts_right(problem, ranks))
         return;
     rp_arena arena = {0};
-    budget->ticks += rp_resegment(problem, plan->rules ? plan->rules->least : 1,
-                                  plan->rules ? plan->rules->most : problem->items, ranks, &arena);
+    const rp_range size = problem->compiled.size;
+    budget->ticks += rp_resegment(problem, size.least, size.most, ranks, &arena);
     rp_allocated(budget, &arena);
     rp_release(&arena);
-}
-
-static bool meets_rules(rp_budget *budget, const int32_t *ranks) {
-    const rp_problem *problem = budget->problem;
-    rp_arena arena = {0};
-    int32_t *sizes = rp_take_raw(&arena, (size_t)problem->items + 1, sizeof *sizes);
-    const bool met =
-        rp_allocated(budget, &arena) &&
-        rp_broken_rule(problem, ranks, rp_bucket_count(problem->items, ranks), sizes) == RP_ALLOWED;
-    rp_release(&arena);
-    budget->ticks += problem->items + rp_rule_ticks(&problem->rules);
-    return met;
 }
 
 static bool search_by_rules(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks,
                             int64_t patience) {
     const rp_problem *problem = budget->problem;
-    // The free walks are far quicker, and often end near a good feasible ranking.
-    const bool freely = patience > 0 && rp_draw(budget, 4) == 0;
+    // The free searches are far quicker, and often end near a good feasible ranking.
+    const bool freely = patience > 0 && rp_draw(budget, plan->settings->free_start) == 0;
     if (freely && counts_right(problem, ranks))
         search_freely(plan, budget, ranks, patience, 1);
-    if (problem->rules.size_count > 0 && (freely || rp_draw(budget, 2)))
-        rp_redivide(plan, budget, ranks);
-    fit_sizes(plan, budget, ranks);
-    // Single moves meet pins more cheaply, but with many pins too slowly for a first ranking.
-    if (problem->rules.pair_count > 0 || plan->search->best_cost == RP_NO_COST)
-        rp_repair_pairs(plan, budget, ranks);
+    const rp_range size = problem->compiled.size;
+    if ((size.least > 1 || size.most < problem->items) && (freely || rp_draw(budget, 2)))
+        rp_segment_anew(plan, budget, ranks);
+    const bool met = rp_repair(plan, budget, ranks);
     const bool fixed = problem->rules.min_buckets == problem->rules.max_buckets;
-    if (!(fixed && plan->few_buckets && meets_rules(budget, ranks)) &&
-        !rp_search_under_rules(budget, plan->rules, ranks, plan->few_buckets ? 0 : 24 * patience))
+    if (!(met && fixed && plan->few_buckets) && !rp_descend_under_rules(plan, budget, ranks))
         return false;
-    if (rp_bucket_count(problem->items, ranks) <= MOST_LABELS)
-        rp_search_few_buckets(budget, plan->rules, ranks, 10 * patience);
+    if (rp_bucket_count(problem->items, ranks) <= plan->settings->most_table_buckets)
+        rp_search_few_buckets(plan, budget, true, ranks, plan->settings->rule_kicks * patience);
     return true;
 }
 
 int64_t rp_improve(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks, int64_t patience) {
     bool feasible = true;
-    if (plan->rules) {
+    if (plan->has_rules) {
         feasible = search_by_rules(plan, budget, ranks, patience);
     } else {
         if (!plan->margin && rp_draw(budget, 4) > 0) {
             search_freely(plan, budget, ranks, 0, 1);
-            rp_redivide(plan, budget, ranks);
+            rp_segment_anew(plan, budget, ranks);
         }
         search_freely(plan, budget, ranks, patience, 1);
     }
     if (plan->search->check)
-        feasible = rp_search_under_checks(budget, ranks, patience);
+        feasible = rp_search_under_checks(plan, budget, ranks, patience);
     budget->ticks += rp_scoring_ticks(budget->problem);
     return feasible ? rp_cost(budget->problem, ranks) : RP_NO_COST;
 }
@@ -133,7 +109,7 @@ static void segment_borda(const rp_ils_plan *plan, rp_budget *budget, int32_t *r
     const rp_problem *problem = budget->problem;
     const int64_t items = problem->items;
     const int32_t least = plan->margin ? problem->items : problem->rules.min_buckets;
-    const int64_t allowed = rp_min(MOST_TICKS_TO_CUT, rp_max(budget->limit / 4, items * items));
+    const int64_t allowed = rp_min(MOST_TICKS_TO_SEGMENT, rp_max(budget->limit / 4, items * items));
     const int64_t ticks = rp_segment_in_time(plan->search, plan->borda, least,
                                              problem->rules.max_buckets, allowed, ranks);
     budget->out_of_memory = ticks < 0;
@@ -151,7 +127,7 @@ static bool begin(rp_ils_plan *plan, int32_t *ranks) {
         segment_borda(plan, &budget, ranks);
     if (budget.out_of_memory)
         return rp_charge(&budget);
-    if (plan->rules || search->check)
+    if (plan->has_rules || search->check)
         return rp_hand_in(plan, &budget, ranks, rp_improve(plan, &budget, ranks, 0));
     search_freely(plan, &budget, ranks, 0, search->threads);
     return rp_hand_in(plan, &budget, ranks, RP_UNSCORED);
@@ -167,12 +143,13 @@ static bool worth_going_on(const rp_ils_plan *plan) {
 }
 
 // The table pays while a sweep over its labels is much shorter than one over the items.
-static bool has_few_buckets(const rp_problem *problem) {
+static bool has_few_buckets(const rp_problem *problem, const rp_ils_settings *settings) {
     const int32_t most = problem->rules.max_buckets;
-    return most < problem->items && most <= rp_min(MOST_LABELS, rp_max(12, problem->items / 8));
+    return most < problem->items && most <= settings->most_table_buckets &&
+           most <= rp_max(settings->table_buckets, problem->items / settings->items_per_bucket);
 }
 
-void rp_ils(rp_search *search, uint64_t seed, int64_t work) {
+void rp_ils_with(rp_search *search, uint64_t seed, int64_t work, const rp_ils_settings *settings) {
     const rp_problem *problem = search->problem;
     const rp_rules *rules = &problem->rules;
     const int32_t items = problem->items;
@@ -181,18 +158,19 @@ void rp_ils(rp_search *search, uint64_t seed, int64_t work) {
         (search->best_cost != RP_NO_COST && (work <= 0 || rp_spend(search, 0))))
         return;
     rp_arena arena = {0};
-    rp_ils_plan plan = {.search = search, .random = rp_random(&seed) + (uint64_t)search->ticks};
+    rp_ils_plan plan = {
+        .search = search, .settings = settings, .random = rp_new_stream(search, seed)};
     plan.last_tick = search->ticks + work;
-    plan.few_buckets = has_few_buckets(problem);
+    plan.few_buckets = has_few_buckets(problem, settings);
     plan.borda = rp_take_raw(&arena, (size_t)items, sizeof *plan.borda);
     int32_t *ranks = rp_take_raw(&arena, (size_t)items, sizeof *ranks);
-    if (rp_has_rules(rules))
-        plan.rules = rp_index_rules(problem, &arena);
-    if ((!(plan.rules || search->check) || rules->min_buckets == items) && !rp_expired(search))
+    plan.has_rules = rp_has_rules(rules);
+    const bool only_counted = !plan.has_rules && !search->check;
+    if ((only_counted || rules->min_buckets == items) && !rp_expired(search))
         plan.margin = rp_margins(problem, &arena);
     arena.failed = arena.failed || !rp_borda_order(problem, plan.borda);
     if (!rp_out_of_memory(search, &arena) && !begin(&plan, ranks) && worth_going_on(&plan)) {
-        if (items > LONGEST_BRED_ORDER && !plan.few_buckets && !plan.rules && !search->check)
+        if (items > settings->population_items && !plan.few_buckets && only_counted)
             rp_improve_stretches(&plan, ranks);
         else
             rp_evolve(&plan, ranks);

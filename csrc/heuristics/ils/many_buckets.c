@@ -1,22 +1,23 @@
-// The walk for many buckets and for strict orders. Most kicks, and the descents after them, stay
-// inside a short window.
+// The local search for many buckets and for strict orders. Most kicks, and the descents after them,
+// stay inside a short window.
 #include "core/order.h"
 #include "heuristics/permutation.h"
 #include "parts.h"
 
 #include <string.h>
 
-enum { NARROWEST = 8, WIDEST = 64, LONG_ORDER = 3000, MOST_ITEMS_TO_COPY = 2000 };
+enum { MOST_ITEMS_TO_COPY = 2000 }; // 32 MB
 
 typedef struct {
     rp_permutation line;
     rp_budget *budget;
+    const rp_ils_settings *settings;
     int32_t threads;
     int64_t *scratch;
     bool *pending; // by item
     int32_t *kept_order;
     bool *kept_opens;
-} walk;
+} local_search;
 
 const int64_t *rp_margins(const rp_problem *problem, rp_arena *arena) {
     const size_t items = (size_t)problem->items;
@@ -39,7 +40,7 @@ const int64_t *rp_margins(const rp_problem *problem, rp_arena *arena) {
 }
 
 // Relocates each pending item of the window once, and returns whether any gained.
-static bool sweep(walk *at, rp_window window, bool drifting) {
+static bool sweep(local_search *at, rp_window window, bool drifting) {
     rp_permutation *line = &at->line;
     const bool upwards = rp_draw(at->budget, 2);
     bool gained = false;
@@ -58,13 +59,13 @@ static bool sweep(walk *at, rp_window window, bool drifting) {
     return gained;
 }
 
-static bool sweep_all(walk *at, rp_window window, bool drifting) {
+static bool sweep_all(local_search *at, rp_window window, bool drifting) {
     for (int32_t position = window.first; position < window.end; position++)
         at->pending[at->line.order[position]] = true;
     return sweep(at, window, drifting);
 }
 
-static void descend(walk *at, rp_window window) {
+static void descend(local_search *at, rp_window window) {
     for (bool gained = true; gained && !rp_budget_exhausted(at->budget, 0);) {
         if (window.end - window.first < at->line.items) {
             gained = sweep_all(at, window, false);
@@ -75,9 +76,10 @@ static void descend(walk *at, rp_window window) {
     }
 }
 
-static rp_window draw_window(walk *at) {
+static rp_window draw_window(local_search *at) {
     const rp_permutation *line = &at->line;
-    const int32_t width = NARROWEST + rp_draw_scale(at->budget, WIDEST);
+    const int32_t width =
+        at->settings->window + rp_draw_scale(at->budget, at->settings->window_growth);
     // The screen makes the whole order as cheap to search as a third of it.
     if (3 * width > line->items)
         return (rp_window){0, line->items};
@@ -90,30 +92,14 @@ static rp_window draw_window(walk *at) {
     return window;
 }
 
-// Merges two buckets or splits one, or does both where the bucket count demands it.
-static void redivide(walk *at, rp_window window) {
-    rp_permutation *line = &at->line;
-    const rp_rules *rules = &at->budget->problem->rules;
-    const int32_t inner = window.end - window.first - 1;
-    const int32_t first = window.first + 1 + rp_draw(at->budget, inner);
-    rp_permutation_toggle(line, first);
-    // At worst this comes round to the first position, and undoes it.
-    for (int32_t k = rp_draw(at->budget, inner);
-         rp_excess(line->buckets, rules->min_buckets, rules->max_buckets); k = (k + 1) % inner)
-        if (line->opens[window.first + 1 + k] == line->opens[first])
-            rp_permutation_toggle(line, window.first + 1 + k);
-}
-
-static void kick(walk *at, rp_window window) {
-    const int32_t width = window.end - window.first, kind = rp_draw(at->budget, 8);
-    if (kind < 2 && !at->line.margin) {
-        redivide(at, window);
-    } else if (kind < 6) {
-        for (int32_t count = 1 + rp_draw_scale(at->budget, 1 + width / 2); count > 0; count--)
-            rp_permutation_force(&at->line, window.first + rp_draw(at->budget, width),
-                                 window.first + rp_draw(at->budget, width));
+static void kick(local_search *at, rp_window window) {
+    const int32_t width = window.end - window.first;
+    // One kick in four is the drift alone.
+    const int32_t moves = rp_draw(at->budget, 4) ? 1 + rp_draw_scale(at->budget, 1 + width / 2) : 0;
+    for (int32_t move = 0; move < moves; move++) {
+        const int32_t position = window.first + rp_draw(at->budget, width);
+        rp_permutation_force(&at->line, position, window.first + rp_draw(at->budget, width));
     }
-    // The remaining kicks are this drift alone.
     sweep_all(at, window, true);
 }
 
@@ -124,7 +110,7 @@ static void copy_window(rp_window window, int32_t *order, bool *opens, const int
     memcpy(opens + window.first, from_opens + window.first, width * sizeof *opens);
 }
 
-static void try_window(walk *at, rp_window window) {
+static void try_window(local_search *at, rp_window window) {
     rp_permutation *line = &at->line;
     const rp_permutation before = *line;
     copy_window(window, at->kept_order, at->kept_opens, line->order, line->opens);
@@ -136,11 +122,11 @@ static void try_window(walk *at, rp_window window) {
     }
 }
 
-static void wander(walk *at, int64_t patience) {
+static void iterate(local_search *at, int64_t patience) {
     const rp_window whole = {0, at->line.items};
     // Drifting lets items cross plateaus. In a long order it is slow, so only half do.
     for (int32_t item = 0; item < at->line.items; item++)
-        at->pending[item] = at->line.items < LONG_ORDER || rp_draw(at->budget, 2);
+        at->pending[item] = at->line.items < at->settings->drift_items || rp_draw(at->budget, 2);
     sweep(at, whole, true);
     descend(at, whole);
     const int64_t end = at->budget->ticks + patience;
@@ -153,7 +139,7 @@ static void wander(walk *at, int64_t patience) {
         descend(at, whole);
 }
 
-static void line_up(walk *at, const int32_t *ranks, int32_t *ends) {
+static void read_ranks(local_search *at, const int32_t *ranks, int32_t *ends) {
     rp_permutation *line = &at->line;
     rp_order_by_rank(line->items, ranks, NULL, line->order, ends);
     for (int32_t k = 0; k < line->items; k++) {
@@ -164,12 +150,12 @@ static void line_up(walk *at, const int32_t *ranks, int32_t *ends) {
     line->opens[line->items] = true;
 }
 
-void rp_search_many_buckets(rp_budget *budget, const int64_t *margin, int32_t *ranks,
+void rp_search_many_buckets(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks,
                             int64_t patience, int32_t threads) {
     const size_t items = (size_t)budget->problem->items;
     rp_arena arena = {0};
-    walk at = {.budget = budget, .threads = threads};
-    at.line = (rp_permutation){.budget = budget, .margin = margin, .items = (int32_t)items};
+    local_search at = {.budget = budget, .settings = plan->settings, .threads = threads};
+    at.line = (rp_permutation){.budget = budget, .margin = plan->margin, .items = (int32_t)items};
     at.line.order = rp_take_raw(&arena, items, sizeof *at.line.order);
     at.line.opens = rp_take_raw(&arena, items + 1, sizeof *at.line.opens);
     at.kept_order = rp_take_raw(&arena, items + 2, sizeof *at.kept_order);
@@ -177,8 +163,8 @@ void rp_search_many_buckets(rp_budget *budget, const int64_t *margin, int32_t *r
     at.pending = rp_take_raw(&arena, items, sizeof *at.pending);
     at.scratch = rp_take_raw(&arena, 4 * (items + 8), sizeof *at.scratch);
     if (rp_allocated(budget, &arena)) {
-        line_up(&at, ranks, at.kept_order);
-        wander(&at, patience);
+        read_ranks(&at, ranks, at.kept_order);
+        iterate(&at, patience);
         for (int32_t k = 0, rank = 0; k < at.line.items; k++)
             ranks[at.line.order[k]] = rank += at.line.opens[k];
     }

@@ -1,11 +1,11 @@
-// A population of walks. A child competes only with the parent that it resembles most, which keeps
-// the population diverse. One that has stopped gaining gives way to a new one of twice the size.
+// A population of local optima. A child competes only with the parent that it resembles most, which
+// keeps them diverse. A population that has stopped gaining gives way to one of twice the size.
 #include "core/order.h"
 #include "parts.h"
 
 #include <string.h>
 
-enum { FIRST_SIZE = 4, LARGEST_SIZE = 128, BATCH = 16, IDLE_GENERATIONS = 3 };
+enum { BATCH = 16 }; // children bred side by side
 
 typedef struct {
     int32_t *ranks;
@@ -25,12 +25,12 @@ typedef struct {
     const int32_t *first; // the ranking that the search began with
     int32_t items, size, generation;
     int64_t patience;
-    member members[LARGEST_SIZE];
+    member *members;
     birth births[BATCH];
 } population;
 
 // Fills the buckets of `shape` with the items in the birth's order.
-static void pour(birth *own, int32_t items, const int32_t *shape) {
+static void fill_shape(birth *own, int32_t items, const int32_t *shape) {
     rp_order_by_rank(items, shape, NULL, own->other, own->ends);
     for (int32_t at = 0; at < items; at++)
         own->child.ranks[own->order[at]] = shape[own->other[at]];
@@ -45,7 +45,7 @@ static void segment_at_random(birth *own, int32_t items, int32_t buckets) {
 }
 
 // A blurred Borda order in buckets of random sizes.
-static void invent(const population *all, birth *own) {
+static void draw_founder(const population *all, birth *own) {
     const rp_rules *rules = &own->budget.problem->rules;
     const int32_t items = all->items, blur = 1 + rp_draw(&own->budget, 2 * items);
     for (int32_t at = 0; at < items; at++)
@@ -70,7 +70,7 @@ static void cross(const population *all, birth *own) {
                 next++;
             own->order[at] = by_mate[next++];
         }
-    pour(own, items, rp_draw(&own->budget, 2) ? parent : mate);
+    fill_shape(own, items, rp_draw(&own->budget, 2) ? parent : mate);
 }
 
 static void give_birth(void *shared, int32_t task, int32_t worker) {
@@ -80,10 +80,10 @@ static void give_birth(void *shared, int32_t task, int32_t worker) {
     own->child.cost = RP_NO_COST;
     if (all->generation > 0)
         cross(all, own);
-    else if (own->parent == 0 && all->size == FIRST_SIZE)
+    else if (own->parent == 0 && all->size == all->plan->settings->population)
         memcpy(own->child.ranks, all->first, (size_t)all->items * sizeof *all->first);
     else
-        invent(all, own);
+        draw_founder(all, own);
     if (!rp_budget_exhausted(&own->budget, 500 + 20 * (int64_t)all->items))
         own->child.cost = rp_improve(all->plan, &own->budget, own->child.ranks, all->patience);
 }
@@ -137,12 +137,12 @@ static int32_t breed(population *all, int32_t first, int32_t count) {
 }
 
 // Returns false when the search is over.
-static bool live(population *all) {
+static bool run_generations(population *all) {
     all->generation = 0;
-    for (int32_t idle = 0; idle < IDLE_GENERATIONS; all->generation++) {
+    for (int32_t idle = 0; idle < all->plan->settings->idle_generations; all->generation++) {
         idle++;
         for (int32_t first = 0; first < all->size; first += BATCH) {
-            const int32_t gains = breed(all, first, (int32_t)rp_min(BATCH, all->size));
+            const int32_t gains = breed(all, first, (int32_t)rp_min(BATCH, all->size - first));
             if (gains < 0)
                 return false;
             idle = gains ? 0 : idle;
@@ -151,30 +151,29 @@ static bool live(population *all) {
     return true;
 }
 
-static bool make_room(population *all, rp_arena *arena) {
-    const size_t items = (size_t)all->items;
-    for (int32_t k = 0; k < all->size; k++) {
-        if (all->members[k].ranks)
-            continue;
-        all->members[k].ranks = rp_take_raw(arena, items, sizeof(int32_t));
-        if (k < BATCH) {
-            birth *own = &all->births[k];
-            own->child.ranks = rp_take_raw(arena, items, sizeof *own->child.ranks);
-            own->order = rp_take_raw(arena, items, sizeof *own->order);
-            own->other = rp_take_raw(arena, items, sizeof *own->other);
-            own->ends = rp_take_raw(arena, items + 2, sizeof *own->ends);
-            own->keys = rp_take_raw(arena, items, sizeof *own->keys);
-        }
+// Returns false when the search is over.
+static bool populate(rp_ils_plan *plan, const int32_t *ranks, int32_t size) {
+    const int64_t items = plan->search->problem->items;
+    rp_arena arena = {0};
+    population all = {.plan = plan, .first = ranks, .items = (int32_t)items, .size = size};
+    all.patience = plan->settings->kick_ticks + plan->settings->kick_percent * items * items / 100;
+    all.members = rp_take_raw(&arena, (size_t)size, sizeof *all.members);
+    for (int32_t k = 0; k < size && !arena.failed; k++)
+        all.members[k].ranks = rp_take_raw(&arena, (size_t)items, sizeof(int32_t));
+    for (birth *own = all.births; own < all.births + rp_min(size, BATCH); own++) {
+        own->child.ranks = rp_take_raw(&arena, (size_t)items, sizeof *own->child.ranks);
+        own->order = rp_take_raw(&arena, (size_t)items, sizeof *own->order);
+        own->other = rp_take_raw(&arena, (size_t)items, sizeof *own->other);
+        own->ends = rp_take_raw(&arena, (size_t)items + 2, sizeof *own->ends);
+        own->keys = rp_take_raw(&arena, (size_t)items, sizeof *own->keys);
     }
-    return !rp_out_of_memory(all->plan->search, arena);
+    const bool going_on = !rp_out_of_memory(plan->search, &arena) && run_generations(&all);
+    rp_release(&arena);
+    return going_on;
 }
 
 void rp_evolve(rp_ils_plan *plan, const int32_t *ranks) {
-    const int32_t items = plan->search->problem->items;
-    rp_arena arena = {0};
-    population all = {.plan = plan, .first = ranks, .items = items, .size = FIRST_SIZE};
-    all.patience = 2000 + (int64_t)items * items / 2;
-    while (make_room(&all, &arena) && live(&all))
-        all.size = (int32_t)rp_min(2 * (int64_t)all.size, LARGEST_SIZE);
-    rp_release(&arena);
+    int32_t size = plan->settings->population;
+    while (populate(plan, ranks, size))
+        size = (int32_t)rp_min(2 * (int64_t)size, plan->settings->largest_population);
 }

@@ -1,12 +1,10 @@
 // For orders too long for a population. Consecutive buckets form a problem of their own, so each
-// round cuts the ranking into stretches, improves them side by side, then moves items between them.
+// round divides the ranking into stretches, improves them side by side, then moves items across.
 #include "core/ballots.h"
 #include "core/order.h"
 #include "parts.h"
 
 #include <string.h>
-
-enum { SHORTEST = 64, LONGEST = 512 };
 
 typedef struct {
     rp_budget budget;
@@ -16,6 +14,7 @@ typedef struct {
 } stretch;
 
 typedef struct {
+    const rp_ils_plan *plan;
     int32_t *order, *ends;
     int32_t *inner; // by position: the rank within the stretch
     stretch *stretches;
@@ -38,7 +37,9 @@ static void improve_stretch(void *shared, int32_t task, int32_t worker) {
     const rp_problem *whole = own->budget.problem;
     const int32_t items = own->end - own->first;
     const int64_t cells = (int64_t)items * items;
-    if (own->buckets == 1 || items > 2 * LONGEST || rp_budget_exhausted(&own->budget, 4 * cells))
+    rp_ils_plan plan = *all->plan;
+    if (own->buckets == 1 || items > 2 * plan.settings->longest_stretch ||
+        rp_budget_exhausted(&own->budget, 4 * cells))
         return;
     rp_arena arena = {0};
     int64_t *lead = rp_take_raw(&arena, (size_t)cells, sizeof *lead);
@@ -50,8 +51,9 @@ static void improve_stretch(void *shared, int32_t task, int32_t worker) {
         part.rules.min_buckets = (int32_t)rp_max(1, own->buckets - own->fewer);
         part.rules.max_buckets = (int32_t)rp_min(items, own->buckets + own->more);
         own->budget.problem = &part;
-        rp_search_many_buckets(&own->budget, rp_margins(&part, &arena), all->inner + own->first,
-                               30 * cells, 1);
+        plan.margin = rp_margins(&part, &arena);
+        rp_search_many_buckets(&plan, &own->budget, all->inner + own->first,
+                               plan.settings->stretch_ticks * cells, 1);
         own->budget.problem = whole;
     }
     rp_release(&arena);
@@ -60,7 +62,9 @@ static void improve_stretch(void *shared, int32_t task, int32_t worker) {
 static void divide(rp_ils_plan *plan, division *all, const int32_t *ranks) {
     const rp_problem *problem = plan->search->problem;
     const int32_t buckets = rp_bucket_count(problem->items, ranks);
-    const int32_t length = SHORTEST + rp_random_below(&plan->random, LONGEST - SHORTEST);
+    const int32_t shortest = plan->settings->shortest_stretch;
+    const int32_t spread = (int32_t)rp_max(1, plan->settings->longest_stretch - shortest);
+    const int32_t length = shortest + rp_random_below(&plan->random, spread);
     rp_order_by_rank(problem->items, ranks, NULL, all->order, all->ends);
     all->count = 0;
     for (int32_t done = 0; done < buckets;) {
@@ -99,19 +103,18 @@ void rp_improve_stretches(rp_ils_plan *plan, int32_t *ranks) {
     rp_search *search = plan->search;
     const size_t items = (size_t)search->problem->items;
     rp_arena arena = {0};
-    division all = {0};
+    division all = {.plan = plan};
     all.order = rp_take_raw(&arena, items, sizeof *all.order);
     all.ends = rp_take_raw(&arena, items + 2, sizeof *all.ends);
     all.inner = rp_take_raw(&arena, items, sizeof *all.inner);
-    // Any two neighbours but the first two are longer than SHORTEST together.
-    all.stretches = rp_take_raw(&arena, 2 * items / SHORTEST + 3, sizeof *all.stretches);
+    all.stretches = rp_take_raw(&arena, items, sizeof *all.stretches);
     for (bool over = rp_out_of_memory(search, &arena); !over;) {
         divide(plan, &all, ranks);
         rp_parallel_for(search->threads, all.count, improve_stretch, &all);
         reunite(&all, ranks);
         rp_budget budget = rp_next_budget(plan, 1);
-        rp_redivide(plan, &budget, ranks);
-        rp_search_many_buckets(&budget, plan->margin, ranks, 0, search->threads);
+        rp_segment_anew(plan, &budget, ranks);
+        rp_search_many_buckets(plan, &budget, ranks, 0, search->threads);
         over = rp_hand_in(plan, &budget, ranks, RP_UNSCORED);
     }
     rp_release(&arena);

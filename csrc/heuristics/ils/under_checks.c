@@ -1,5 +1,5 @@
-// The walk for a check that only says yes or no: take some items out, then put each back in the
-// cheapest place that the check allows. Partial checks steer it where the host has them.
+// The local search for a check that only says yes or no: take some items out, then put each back in
+// the cheapest place that the check allows. Partial checks steer it where the host has them.
 #include "core/order.h"
 #include "parts.h"
 
@@ -12,9 +12,9 @@ typedef struct {
     int32_t items, buckets;
     int32_t *ranks, *trial, *chosen, *places;
     int64_t *costs;
-} walk;
+} local_search;
 
-static bool allowed(walk *at, const int32_t *ranks, int32_t buckets, bool complete) {
+static bool allowed(local_search *at, const int32_t *ranks, int32_t buckets, bool complete) {
     rp_search *search = at->budget->search;
     const bool passed = rp_broken_constraint(search, ranks, buckets, complete) == RP_ALLOWED;
     // A check may take any time, so the clock is read after each.
@@ -23,7 +23,7 @@ static bool allowed(walk *at, const int32_t *ranks, int32_t buckets, bool comple
     return passed;
 }
 
-static bool put_back(walk *at, int32_t item, bool at_random, bool complete) {
+static bool put_back(local_search *at, int32_t item, bool at_random, bool complete) {
     const size_t bytes = (size_t)at->items * sizeof *at->ranks;
     const int32_t places = 2 * at->buckets + 1;
     rp_move_costs(at->budget->problem, at->ranks, at->buckets, item, at->costs);
@@ -44,7 +44,7 @@ static bool put_back(walk *at, int32_t item, bool at_random, bool complete) {
 }
 
 // The first `blind` of the `count` items go to any allowed place.
-static bool rebuild(walk *at, int32_t count, int32_t blind) {
+static bool rebuild(local_search *at, int32_t count, int32_t blind) {
     rp_shuffle(at->budget, at->chosen, at->items);
     for (int32_t k = 0; k < count; k++)
         at->ranks[at->chosen[k]] = 0;
@@ -55,19 +55,19 @@ static bool rebuild(walk *at, int32_t count, int32_t blind) {
     return true;
 }
 
-static bool wander(walk *at, int32_t *kept, int64_t patience) {
+static bool iterate(local_search *at, const rp_ils_settings *settings, int32_t *kept,
+                    int64_t patience) {
     rp_budget *budget = at->budget;
     const size_t bytes = (size_t)at->items * sizeof *kept;
     const bool feasible = allowed(at, kept, rp_bucket_count(at->items, kept), true);
     int64_t kept_cost = feasible ? rp_cost(budget->problem, kept) : RP_NO_COST;
-    patience += INT64_C(20) * TICKS_PER_CHECK * at->items;
+    patience += (int64_t)settings->idle_checks * TICKS_PER_CHECK * at->items;
     for (int64_t end = budget->ticks + patience;
          budget->ticks < end && !rp_budget_exhausted(budget, 0);) {
         const bool lost = kept_cost == RP_NO_COST;
+        const int64_t most = rp_min(at->items, lost ? settings->wide_removals : settings->removals);
         const int32_t count =
-            lost && rp_draw(budget, 4) == 0
-                ? at->items
-                : rp_draw_scale(budget, (int32_t)rp_min(at->items, lost ? 64 : 6));
+            lost && rp_draw(budget, 4) == 0 ? at->items : rp_draw_scale(budget, (int32_t)most);
         memcpy(at->ranks, kept, bytes);
         if (!rebuild(at, count, rp_draw(budget, 2) ? 0 : rp_draw(budget, count)))
             continue;
@@ -83,10 +83,11 @@ static bool wander(walk *at, int32_t *kept, int64_t patience) {
     return kept_cost != RP_NO_COST;
 }
 
-bool rp_search_under_checks(rp_budget *budget, int32_t *ranks, int64_t patience) {
+bool rp_search_under_checks(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks,
+                            int64_t patience) {
     const size_t items = (size_t)budget->problem->items;
     rp_arena arena = {0};
-    walk at = {.budget = budget, .items = (int32_t)items};
+    local_search at = {.budget = budget, .items = (int32_t)items};
     at.ranks = rp_take_raw(&arena, items, sizeof *at.ranks);
     at.trial = rp_take_raw(&arena, items, sizeof *at.trial);
     at.chosen = rp_take_raw(&arena, items, sizeof *at.chosen);
@@ -96,7 +97,7 @@ bool rp_search_under_checks(rp_budget *budget, int32_t *ranks, int64_t patience)
     if (rp_allocated(budget, &arena) && !budget->search->stop) {
         for (int32_t item = 0; item < at.items; item++)
             at.chosen[item] = item;
-        feasible = wander(&at, ranks, patience);
+        feasible = iterate(&at, plan->settings, ranks, patience);
     }
     rp_release(&arena);
     return feasible;

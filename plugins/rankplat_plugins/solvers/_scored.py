@@ -25,7 +25,7 @@ def judges_of(problem: rp.Problem, solver: str) -> rp.Profile:
 
 
 def ranking_by(scores: Scores, context: rp.Context) -> rp.kernels.Int32s:
-    """Smallest first, equal scores tied; under a bucket count, the cheapest cut of that order."""
+    """Smallest first, equal scores tied; under a bucket count, its cheapest segments."""
     problem = context.problem
     order = np.argsort(scores, kind="stable")
     rising = scores[order]

@@ -1,4 +1,4 @@
-"""MC1 to MC3: order the items by how often a walk towards better items visits them."""
+"""MC1 to MC3: order the items by how often a Markov chain towards better items visits them."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -52,13 +52,13 @@ def stationary(
 
 
 def _by_mean_rank(profile: rp.Profile) -> Scores:
-    """Stands in for a walk that a limit ends before its first step."""
+    """Stands in for a chain that a limit ends before its first step."""
     merits = np.nan_to_num(1 / scores(profile))
     return np.asarray(merits / merits.sum())
 
 
 class _Band(NamedTuple):
-    """Some rows b of the chance that a walk at a accepts a move to b: accepting / asked, at [b, a].
+    """Some rows b of the chance that a move from a to b is accepted: accepting / asked, at [b, a].
 
     Large chains keep both in the narrowest integers, and `asked` as one number where it can be.
     """
