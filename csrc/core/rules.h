@@ -60,30 +60,10 @@ RP_INLINE int32_t rp_rule_bucket(int32_t bucket, int32_t buckets) {
     return bucket < 0 ? buckets + 1 + bucket : bucket;
 }
 
-RP_INLINE const uint8_t *rp_rule_members(const rp_problem *problem, int32_t rule) {
-    return problem->rules.members + (size_t)rule * (size_t)problem->items;
-}
-
-RP_INLINE const int32_t *rp_list_starts(const rp_rules *rules) {
-    return rules->member_starts;
-}
-
-RP_INLINE const int32_t *rp_listed(const rp_rules *rules) {
-    return rules->member_items;
-}
-
-RP_INLINE bool rp_counts_all(const rp_problem *problem, int32_t rule) {
-    const int32_t *starts = rp_list_starts(&problem->rules) + rule;
-    return starts[0] == starts[1] && rp_rule_members(problem, rule)[0];
-}
-
-RP_INLINE int64_t rp_listed_count(const rp_rules *rules) {
-    return rules->count_count ? rp_list_starts(rules)[rules->count_count] : 0;
-}
-
 // The work of testing one ranking against the pair and count rules.
 RP_INLINE int64_t rp_rule_ticks(const rp_rules *rules) {
-    return 2 * (rules->pair_count + rp_listed_count(rules)) + 5 * (int64_t)rules->count_count;
+    const int64_t members = rules->count_count ? rules->member_starts[rules->count_count] : 0;
+    return 2 * (rules->pair_count + members) + 5 * (int64_t)rules->count_count;
 }
 
 // Whether there is any rule beyond the bucket count.

@@ -4,7 +4,7 @@ import enum
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from numbers import Rational
 from types import TracebackType
@@ -30,6 +30,7 @@ from rankplat.limits import MAX_OPTIMA, MAX_THREADS
 Check = Callable[[Int32s, bool], int]
 
 _ENDLESS = 2**62
+_NEVER = 2**63 - 1
 _CLOSING_SHARE = 0.15
 _LEAST_CLOSING_SECONDS = 0.05
 _ABSOLUTE_NOISE = 1e-4
@@ -161,6 +162,18 @@ class Search:
 
     def end_turn(self, outer: int) -> None:
         self._state.pause_at = outer
+
+    def whole_steps(self, steps: Iterator[None]) -> Iterator[None]:
+        """The same steps, none of which the end of a turn cuts short. Limits still do."""
+        while True:
+            outer, self._state.pause_at = self._state.pause_at, _NEVER
+            try:
+                next(steps)
+            except StopIteration:
+                return
+            finally:
+                self._state.pause_at = outer
+            yield
 
     def absorb(self, stop: Stop, ticks: int, nodes: int) -> None:
         """Takes on the work of another search, and its interrupt."""

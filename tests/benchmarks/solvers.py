@@ -14,6 +14,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
+import versions
+
 import rankplat as rp
 from rankplat.harness import Instance
 from rankplat.solving import usable_threads
@@ -148,6 +150,8 @@ def median_seconds(lines, repeats):
 
 def run(instances, arguments, *peers):
     """The rows of auto and of each peer, by instance."""
+    if arguments.against:
+        sys.exit((versions.serve if arguments.serve else versions.compare)(instances, arguments))
     for peer, _ in peers:
         rp.register(PEERS / f"{peer}.py")
     comparison = rp.compare(
@@ -245,6 +249,8 @@ def main():
         own.add_argument("--max-items", type=int, default=sys.maxsize, metavar="N")
         own.add_argument("--retry", action="store_true", help="run again what failed")
         own.add_argument("--counts", default="lazy", help="toulbar2's: lazy, global or linear")
+        own.add_argument("--against", metavar="PYTHON", help="beside its auto, and no peer")
+        own.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     arguments.job(arguments)
 

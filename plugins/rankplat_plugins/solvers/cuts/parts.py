@@ -83,13 +83,17 @@ class _Split:
             self._parts[whole.child(part)] = members
         self._known_cost: int | None = None
         self._share(np.argsort(problem.costs.borda_order()))
-        self._between = problem.costs.cost(self._assembled()) - self._within()
+        ranks = self._assembled()
+        self._between = problem.costs.cost(ranks) - sum(
+            part.problem.costs.cost(dense_ranks(ranks[members]))
+            for part, members in self._parts.items()
+        )
         self._exchange()
 
     def solve(self) -> Iterator[None]:
         """The parts take turns, so that a hard one starves no other."""
         running = list(self._parts)
-        while running:
+        while running and not self._whole.finished:
             try:
                 running = [part for part in running if self._is_paused_after_turn(part)]
             finally:  # Ctrl-C keeps what the parts have proved
@@ -106,9 +110,6 @@ class _Split:
         for part, members in self._parts.items():
             part.offer(dense_ranks(ranks[members]))
 
-    def _within(self) -> int:
-        return sum(part.best_cost or 0 for part in self._parts)
-
     def _assembled(self) -> Int32s:
         keys = self._labels.astype(np.int64) * (len(self._labels) + 1)
         for part, members in self._parts.items():
@@ -121,7 +122,7 @@ class _Split:
         whole = self._whole
         if whole.best_cost != self._known_cost and (best := whole.best) is not None:
             self._share(best)
-        if self._between + self._within() < whole.cutoff:
+        if self._between + sum(part.best_cost or 0 for part in self._parts) < whole.cutoff:
             whole.offer(self._assembled())
         self._known_cost = whole.best_cost
         whole.report_bound(self._between + sum(part.bound for part in self._parts))

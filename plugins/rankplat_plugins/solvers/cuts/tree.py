@@ -36,7 +36,8 @@ def branch_and_cut(context: rp.Context, options: rp.Options) -> Iterator[None]:
     if len(context.problem) >= options["packing_items"]:
         pack_triangles(context.search)
     yield
-    yield from _Tree(context, rounding, options).explore()
+    # A round that is cut short gains little, which would be taken for a reason to branch.
+    yield from context.search.whole_steps(_Tree(context, rounding, options).explore())
 
 
 def _can_be_strict(search: Search, rules: Rules) -> bool:
@@ -75,8 +76,6 @@ class _Tree:
             if not closed:
                 self._branch()
             elif not self._backtrack():
-                while search.spend():  # the claim counts only within a turn
-                    yield
                 search.exhausted()
                 return
             yield

@@ -29,6 +29,7 @@ def portfolio_for(traits: Traits, without: str) -> tuple[Configuration, ...]:
     plain = 6 if tied else 200
     table = {
         "degree": Configuration(Sequence.BY_DEGREE, 1, by_degree=True, entry=0 if small else 62),
+        "plain-degree": Configuration(Sequence.BY_DEGREE, 0, by_borda=True, entry=3),
         "plain": Configuration(Sequence.BY_RANK, 0, by_borda=True, multipliers=tied, entry=plain),
         "rank": Configuration(Sequence.BY_RANK, strength, entry=by_rank),
         "balance": Configuration(balanced, 0.75, phase=0.3, entry=by_balance),
@@ -51,6 +52,8 @@ def portfolio_for(traits: Traits, without: str) -> tuple[Configuration, ...]:
         )
     if not uneven:
         unwanted.add("degree")
+    if not (uneven and small):
+        unwanted.add("plain-degree")
     chosen = [each for name, each in table.items() if name not in unwanted]
     return tuple(sorted(chosen, key=lambda each: each.entry))
 
