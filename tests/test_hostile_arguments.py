@@ -124,10 +124,10 @@ CALLS = {
         }.items()
     ],
     "ballots": [
-        (summed, 4, STARTS, ENTRIES, LEVELS),
-        (PROFILE.ballots.pair_matrix, WEIGHTS, (1, 0, -1), True),
-        (PROFILE.ballots.totals, WEIGHTS, True),
-        (PROFILE.ballots.distances, ORDER, True),
+        (summed, 4, STARTS, ENTRIES, LEVELS, "below"),
+        (PROFILE.ballots.pair_matrix, WEIGHTS, (1, 0, -1)),
+        (PROFILE.ballots.totals, WEIGHTS),
+        (PROFILE.ballots.distances, ORDER),
     ],
     "costs": [
         (lambda *given: searched(kernels.PairCosts(*given), kernels.Rules(4)), COSTS, 3),
@@ -136,7 +136,6 @@ CALLS = {
             PROFILE.ballots,
             WEIGHTS,
             9,
-            True,
         ),
         (PROBLEM.costs.cost, ORDER),
         (PROBLEM.costs.penalty, ORDER),

@@ -56,21 +56,21 @@ void rp_ballot_totals(const rp_ballots *ballots, const int64_t *weights, uint8_t
                       int64_t *totals) {
     const int32_t items = ballots->items;
     totals[0] = totals[1] = 0;
-    if (ballots->unranked_last)
-        memset(compared, items > 1, (size_t)items);
     for (int64_t judge = 0; judge < ballots->judges; judge++) {
         const int64_t start = ballots->starts[judge], length = ballots->starts[judge + 1] - start;
-        const int64_t ranked = ballots->unranked_last ? items : length;
-        if (weights[judge] == 0 || ranked < 2)
+        const int64_t pairs = rp_pairs_compared(ballots, length);
+        if (weights[judge] == 0 || pairs == 0)
             continue;
-        int64_t untied = length * (ranked - length);
+        int64_t untied = ballots->unranked == RP_UNRANKED_IGNORE ? 0 : length * (items - length);
         for (int64_t at = 0, ahead = 0; at < length; at++) {
             if (at > 0 && ballots->levels[start + at] != ballots->levels[start + at - 1])
                 ahead = at;
             untied += ahead;
             compared[ballots->entries[start + at]] = 1;
         }
-        totals[0] += weights[judge] * (ranked * (ranked - 1) / 2);
+        totals[0] += weights[judge] * pairs;
         totals[1] += weights[judge] * untied;
     }
+    if (ballots->unranked != RP_UNRANKED_IGNORE && totals[0] > 0)
+        memset(compared, 1, (size_t)items);
 }

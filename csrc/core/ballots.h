@@ -5,10 +5,13 @@
 #include "include/rankplat.h"
 
 // cffi begin
+// What a judge says of the items that it left out: nothing; that each is behind every item that it
+// ranked; or that too, and that they are tied with each other.
+enum { RP_UNRANKED_IGNORE, RP_UNRANKED_BELOW, RP_UNRANKED_LAST };
+
 // Judge k ranked entries[starts[k]..starts[k + 1]), best first, in buckets levels[...] from 1.
 typedef struct {
-    int32_t items, simd;
-    int32_t unranked_last; // whether the items that a judge left out form one more bucket
+    int32_t items, simd, unranked;
     int64_t judges;
     const int64_t *starts;
     const int32_t *entries, *levels;
@@ -43,5 +46,16 @@ void rp_ballot_coverage(const rp_ballots *ballots, const double *counts, double 
 // Writes the transpose of `lead` and returns the sum over pairs of min(0, lead, trail).
 int64_t rp_mirror(int32_t items, const int64_t *lead, int64_t *trail);
 // cffi end
+
+// How many pairs a judge compares by ranking `length` items.
+static inline int64_t rp_pairs_compared(const rp_ballots *ballots, int64_t length) {
+    const int64_t left_out = ballots->items - length;
+    int64_t pairs = length * (length - 1) / 2;
+    if (ballots->unranked != RP_UNRANKED_IGNORE)
+        pairs += length * left_out;
+    if (ballots->unranked == RP_UNRANKED_LAST)
+        pairs += left_out * (left_out - 1) / 2;
+    return pairs;
+}
 
 #endif

@@ -23,7 +23,8 @@ static void cover_every_item(const rp_ballots *ballots, const double *counts, do
                              int32_t *sets) {
     double total = 0;
     for (int64_t judge = 0; judge < ballots->judges; judge++)
-        total += counts[judge];
+        if (rp_pairs_compared(ballots, ballots->starts[judge + 1] - ballots->starts[judge]))
+            total += counts[judge];
     for (int32_t item = 0; item < ballots->items; item++) {
         judges[item] += total;
         sets[item] = 0;
@@ -32,7 +33,7 @@ static void cover_every_item(const rp_ballots *ballots, const double *counts, do
 
 void rp_ballot_coverage(const rp_ballots *ballots, const double *counts, double *judges,
                         int32_t *sets) {
-    if (ballots->unranked_last) {
+    if (ballots->unranked != RP_UNRANKED_IGNORE) {
         cover_every_item(ballots, counts, judges, sets);
         return;
     }

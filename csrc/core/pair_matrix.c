@@ -82,8 +82,9 @@ static void scatter(const rp_ballots *ballots, int64_t judge, int64_t weight, co
 }
 
 // Scores each pair as if no judge had ranked both items, from the weight that ranked each one.
+// `neither` is the score of a judge who left both out.
 static void add_unranked(const rp_ballots *ballots, const int64_t *weights, const int64_t *score,
-                         int64_t *ranked_by, band rows) {
+                         int64_t neither, int64_t *ranked_by, band rows) {
     const int32_t items = ballots->items;
     int64_t total = 0;
     for (int64_t judge = 0; judge < ballots->judges; judge++) {
@@ -95,7 +96,7 @@ static void add_unranked(const rp_ballots *ballots, const int64_t *weights, cons
         for (int32_t j = 0; j < items; j++)
             if (i != j)
                 row_of(rows, items, i)[j] += score[0] * ranked_by[i] + score[2] * ranked_by[j] +
-                                             score[1] * (total - ranked_by[i] - ranked_by[j]);
+                                             neither * (total - ranked_by[i] - ranked_by[j]);
 }
 
 int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const int64_t *score,
@@ -111,14 +112,16 @@ int32_t rp_pair_matrix(const rp_ballots *ballots, const int64_t *weights, const 
         rp_release(&arena);
         return 0;
     }
+    const int32_t left_behind = ballots->unranked != RP_UNRANKED_IGNORE;
+    const int64_t neither = ballots->unranked == RP_UNRANKED_LAST ? score[1] : 0;
     int64_t own_score[3], largest = 1;
     for (int32_t k = 0; k < 3; k++) {
         // A judge who ranked both items takes back what add_unranked assumed.
-        own_score[k] = score[k] - (ballots->unranked_last ? score[0] + score[2] - score[1] : 0);
+        own_score[k] = score[k] - (left_behind ? score[0] + score[2] - neither : 0);
         largest = rp_max(largest, rp_max(own_score[k], -own_score[k]));
     }
-    if (ballots->unranked_last)
-        add_unranked(ballots, weights, score, ranked_by, rows);
+    if (left_behind)
+        add_unranked(ballots, weights, score, neither, ranked_by, rows);
     const int64_t weight_room = INT32_MAX / largest;
     for (int64_t judge = 0; judge < ballots->judges; judge++) {
         const int64_t start = ballots->starts[judge], length = ballots->starts[judge + 1] - start;

@@ -20,9 +20,9 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--weights", metavar="COLUMN", help="how much each judge counts")
     group.add_argument(
         "--unranked",
-        choices=("ignore", "last"),
+        choices=("ignore", "below", "last"),
         default="ignore",
-        help="what a judge left out says nothing (default), or is tied last",
+        help="what a judge left out says nothing (default), is below the rest, or is tied last",
     )
 
 

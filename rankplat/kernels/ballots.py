@@ -1,7 +1,7 @@
 """Judges' rankings in the form that C reads, and the sums over them."""
 
 import operator
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,11 @@ from rankplat.kernels._bridge import (
 )
 from rankplat.limits import MAX_ITEMS, MAX_TOTAL_COST
 
+#: What a judge says of the items that it left out: nothing; that each is behind every item that it
+#: ranked; or that too, and that they are tied with each other. The order is that of the C enum.
+Unranked = Literal["ignore", "below", "last"]
+UNRANKED: tuple[Unranked, ...] = get_args(Unranked)
+
 _MAX_LISTED_ITEMS = 2**28
 _SCORES = frozenset(range(-2, 3))
 
@@ -27,10 +32,20 @@ _SCORES = frozenset(range(-2, 3))
 class Ballots:
     """Judge k ranked `entries[starts[k]:starts[k + 1]]`, best first, in the buckets `levels`."""
 
-    __slots__ = ("_entries", "_items", "_levels", "_starts")
+    __slots__ = ("_entries", "_items", "_levels", "_starts", "_unranked")
 
-    def __init__(self, items: int, starts: ArrayLike, entries: ArrayLike, values: ArrayLike):
+    def __init__(
+        self,
+        items: int,
+        starts: ArrayLike,
+        entries: ArrayLike,
+        values: ArrayLike,
+        unranked: Unranked = "ignore",
+    ):
         """Takes each ballot's items in any order, with a value each; smaller is better."""
+        if not isinstance(unranked, str) or unranked not in UNRANKED:
+            raise InputError(f"unranked must be 'ignore', 'below' or 'last', not {unranked!r}")
+        self._unranked = unranked
         items = operator.index(items)
         if not 0 <= items <= _MAX_LISTED_ITEMS:
             raise InputError(f"a ranking may have at most {_MAX_LISTED_ITEMS:,} items")
@@ -68,15 +83,30 @@ class Ballots:
     def levels(self) -> Int32s:
         return self._levels
 
+    @property
+    def unranked(self) -> Unranked:
+        return self._unranked
+
     def __len__(self) -> int:
         return self._starts.size - 1
 
+    def compared_pairs(self, among: NDArray[np.bool_] | None = None) -> Int64s:
+        """How many pairs each judge compared, of all items or of those marked."""
+        items, starts = self._items, self._starts
+        if among is not None:
+            items = int(np.count_nonzero(among))
+            starts = np.concatenate(([0], np.cumsum(among[self._entries])))[starts]
+        ranked = np.diff(starts)
+        left_out = items - ranked
+        pairs: Int64s = ranked * (ranked - 1) // 2
+        if self._unranked != "ignore":
+            pairs += ranked * left_out
+        if self._unranked == "last":
+            pairs += left_out * (left_out - 1) // 2
+        return pairs
+
     def pair_matrix(
-        self,
-        weights: Int64s,
-        scores: tuple[int, int, int],
-        unranked_last: bool = False,
-        rows: slice = slice(None),
+        self, weights: Int64s, scores: tuple[int, int, int], rows: slice = slice(None)
     ) -> Int64s:
         """Sums weight times the score of i standing ahead of, tied with or behind j.
 
@@ -95,7 +125,7 @@ class Ballots:
         matrix = np.zeros((end - first, self._items), np.int64)
         allocated(
             lib.rp_pair_matrix(
-                self._struct(unranked_last),
+                self._struct(),
                 self._weights(weights),
                 tuple(map(int, scores)),
                 first,
@@ -105,31 +135,27 @@ class Ballots:
         )
         return matrix
 
-    def totals(
-        self, weights: Int64s, unranked_last: bool = False
-    ) -> tuple[NDArray[np.bool_], int, int]:
+    def totals(self, weights: Int64s) -> tuple[NDArray[np.bool_], int, int]:
         """Which items were compared, and the weight of the pairs ranked and of those not tied."""
         compared = np.zeros(self._items, np.uint8)
         sums = ffi.new("int64_t[2]")
         lib.rp_ballot_totals(
-            self._struct(unranked_last), self._weights(weights), pointer("uint8_t", compared), sums
+            self._struct(), self._weights(weights), pointer("uint8_t", compared), sums
         )
         return compared.view(np.bool_), sums[0], sums[1]
 
-    def coverage(
-        self, counts: NDArray[np.float64], unranked_last: bool = False
-    ) -> tuple[NDArray[np.float64], Int32s]:
+    def coverage(self, counts: NDArray[np.float64]) -> tuple[NDArray[np.float64], Int32s]:
         """For each item: the sum of `counts` that compared it, and the first item linked to it."""
         judges, sets = np.zeros(self._items), np.empty(self._items, np.int32)
         lib.rp_ballot_coverage(
-            self._struct(unranked_last),
+            self._struct(),
             pointer("double", counts, len(self)),
             pointer("double", judges),
             pointer("int32_t", sets),
         )
         return judges, sets
 
-    def distances(self, ranks: ArrayLike, unranked_last: bool = False) -> Int64s:
+    def distances(self, ranks: ArrayLike) -> Int64s:
         """Each judge's Kemeny distance to `ranks`, in which 0 leaves an item out."""
         buckets = whole_numbers(ranks, "ranks", 0, self._items)
         if buckets.shape != (self._items,):
@@ -137,7 +163,7 @@ class Ballots:
         distances = np.empty(len(self), np.int64)
         allocated(
             lib.rp_distances(
-                self._struct(unranked_last),
+                self._struct(),
                 pointer("int32_t", buckets),
                 pointer("int64_t", distances),
             )
@@ -154,13 +180,13 @@ class Ballots:
             raise InputError(f"weights must be 0 or more and sum to at most {self.weight_room():,}")
         return memory
 
-    def _struct(self, unranked_last: bool) -> Any:
+    def _struct(self) -> Any:
         return ffi.new(
             "rp_ballots *",
             (
                 self._items,
                 simd_number(),
-                bool(unranked_last),
+                UNRANKED.index(self._unranked),
                 len(self),
                 pointer("int64_t", self._starts),
                 pointer("int32_t", self._entries),

@@ -43,14 +43,12 @@ class PairCosts:
         self._adopt(matrix, operator.index(all_tied))
 
     @classmethod
-    def from_ballots(
-        cls, ballots: Ballots, weights: Int64s, all_tied: int, unranked_last: bool = False
-    ) -> Self:
+    def from_ballots(cls, ballots: Ballots, weights: Int64s, all_tied: int) -> Self:
         """Kemeny costs, built without a copy of the matrix."""
         if abs(all_tied) > MAX_TOTAL_COST:
             raise InputError(_TOO_LARGE)
         costs = cls.__new__(cls)
-        costs._adopt(ballots.pair_matrix(weights, (-1, 1, 1), unranked_last), all_tied)
+        costs._adopt(ballots.pair_matrix(weights, (-1, 1, 1)), all_tied)
         return costs
 
     def _adopt(self, lead: Int64s, all_tied: int) -> None:

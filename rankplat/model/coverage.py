@@ -21,7 +21,7 @@ _known: WeakKeyDictionary[Profile, tuple[str, ...]] = WeakKeyDictionary()
 def coverage(profile: Profile) -> tuple[Floats, Int32s]:
     """For each item: how many judges compared it, and the first item of its linked set."""
     judges = profile.weights if profile.holds_counts else (profile.weights > 0).astype(float)
-    return profile.ballots.coverage(judges, profile.unranked == "last")
+    return profile.ballots.coverage(judges)
 
 
 def coverage_caveats(profile: Profile | None) -> list[str]:

@@ -83,8 +83,7 @@ class Problem:
     def from_profile(cls, profile: Profile) -> Self:
         """Kemeny costs. Items that no judge compared with another are left out."""
         weights, scale = profile.integer_weights
-        last = profile.unranked == "last"
-        compared, ranked_pairs, untied_pairs = profile.ballots.totals(weights, last)
+        compared, ranked_pairs, untied_pairs = profile.ballots.totals(weights)
         if len(profile.items) < 2:
             raise InputError(f"ranking needs two items or more, not {len(profile.items)}")
         if not ranked_pairs:
@@ -95,12 +94,10 @@ class Problem:
             problem.not_compared = tuple(profile.items[i] for i in np.flatnonzero(~compared))
             profile = profile.select(np.flatnonzero(compared))
         problem.items, problem.scale = profile.items, scale
-        problem.costs = PairCosts.from_ballots(profile.ballots, weights, untied_pairs, last)
+        problem.costs = PairCosts.from_ballots(profile.ballots, weights, untied_pairs)
         if (errors := profile.weight_errors) is not None:
-            lengths = np.diff(profile.ballots.starts)
-            ranked = np.full(len(profile), len(problem)) if last else lengths
             problem.given = KemenyCosts(profile)
-            problem.rounding_error = math.ceil(errors @ (ranked * (ranked - 1)))
+            problem.rounding_error = math.ceil(errors @ (2 * profile.ballots.compared_pairs()))
         problem._constrain(())
         return problem
 
@@ -164,7 +161,7 @@ class Problem:
         position = {name: index for index, name in enumerate(self.profile.items)}
         weights, _ = self.profile.integer_weights
         compared = self.profile.select(position[name] for name in self.items).ballots
-        matrix = compared.pair_matrix(weights, (1, 0, 1), self.profile.unranked == "last")
+        matrix = compared.pair_matrix(weights, (1, 0, 1))
         matrix.flags.writeable = False
         return matrix
 

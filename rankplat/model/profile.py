@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
 from rankplat.kernels import Ballots, Int32s, Int64s
+from rankplat.kernels import Unranked as Unranked
 from rankplat.model.frames import Labels, is_frame, row_labels
 from rankplat.model.labels import aligned, labelled_table, named_columns
 from rankplat.model.names import item_names
@@ -16,7 +17,6 @@ from rankplat.model.numbers import Floats, as_floats
 from rankplat.model.scaling import FIRST_INEXACT, exact_parts, to_integers
 from rankplat.text import counted
 
-Unranked = Literal["ignore", "last"]
 Weights = ArrayLike | Mapping[Any, float]
 #: A function is called only if the names are asked for, which few jobs do.
 JudgeNames = Iterable[object] | Callable[[], Iterable[object]]
@@ -26,7 +26,8 @@ class Profile:
     """Weighted rankings of named items, with ties and gaps.
 
     `ranks` is judges x items, an array or a DataFrame: smaller is better and NaN is unranked.
-    `unranked="last"` ties each judge's unranked items behind the rest, instead of ignoring them.
+    Unranked items are ignored. `unranked="below"` puts them behind those that the judge ranked,
+    and `"last"` also ties them with each other.
     A DataFrame's columns name the items, and its index the judges. Weights with labels, in a
     Series or a dict, are matched to the judges by label.
     """
@@ -53,8 +54,8 @@ class Profile:
             self._name_judges(None if self._numbered else rows)
         ranked = ~np.isnan(matrix)
         starts = np.concatenate(([0], np.cumsum(ranked.sum(axis=1))))
-        ballots = Ballots(len(names), starts, np.nonzero(ranked)[1], matrix[ranked])
-        self._set(names, ballots, weights, unranked, "")
+        ballots = Ballots(len(names), starts, np.nonzero(ranked)[1], matrix[ranked], unranked)
+        self._set(names, ballots, weights, "")
 
     @classmethod
     def from_ballots(
@@ -77,29 +78,21 @@ class Profile:
         levels = as_floats(ranks, "ranks")
         if (rows := row_labels(entries)) is not None:
             levels = aligned(levels, row_labels(ranks), rows, "the ranks", "row")
-        ballots = Ballots(len(listed), starts, entries, levels)
+        ballots = Ballots(len(listed), starts, entries, levels, unranked)
         profile = cls.__new__(cls)
         profile._name_judges(judge_names)
-        profile._set(item_names(listed, len(listed)), ballots, weights, unranked, reading)
+        profile._set(item_names(listed, len(listed)), ballots, weights, reading)
         return profile
 
     def _name_judges(self, names: JudgeNames | None) -> None:
         self._judge_names = tuple(names) if isinstance(names, Iterable) else names
 
     def _set(
-        self,
-        items: tuple[str, ...],
-        ballots: Ballots,
-        weights: Weights | None,
-        unranked: Unranked,
-        reading: str,
+        self, items: tuple[str, ...], ballots: Ballots, weights: Weights | None, reading: str
     ) -> None:
-        if unranked not in ("ignore", "last"):
-            raise InputError(f"unranked must be 'ignore' or 'last', not {unranked!r}")
         if len(ballots) == 0:
             raise InputError("there are no judges")
         self._items, self._ballots, self._reading = items, ballots, reading
-        self._unranked: Unranked = unranked
         if weights is not None and (labels := row_labels(weights)) is not None:
             values = as_floats(weights, "weights")
             weights = aligned(values, labels, self.judge_labels, "the weights", "judge")
@@ -110,7 +103,7 @@ class Profile:
     def with_weights(self, weights: Weights) -> Self:
         """The same rankings, weighted anew. This copies none of them, so resampling is cheap."""
         profile = copy.copy(self)
-        profile._set(self._items, self._ballots, weights, self._unranked, self._reading)
+        profile._set(self._items, self._ballots, weights, self._reading)
         return profile
 
     def select(self, items: Iterable[int]) -> "Profile":
@@ -126,7 +119,7 @@ class Profile:
             entries[keep],
             self._ballots.levels[keep],
             self._weights,
-            unranked=self._unranked,
+            unranked=self.unranked,
             reading=self._reading,
             judge_names=self._judge_names,
         )
@@ -141,7 +134,7 @@ class Profile:
         kept = np.repeat(ballots.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
         entries, levels = ballots.entries[kept], ballots.levels[kept]
         return Profile.from_ballots(
-            self._items, starts, entries, levels, weights, unranked=self._unranked
+            self._items, starts, entries, levels, weights, unranked=self.unranked
         )
 
     @property
@@ -158,7 +151,7 @@ class Profile:
 
     @property
     def unranked(self) -> Unranked:
-        return self._unranked
+        return self._ballots.unranked
 
     @property
     def reading(self) -> str:
@@ -196,12 +189,12 @@ class Profile:
 
     @property
     def ranks(self) -> Floats:
-        """A new judges x items matrix of bucket numbers, NaN for unranked."""
+        """A new judges x items matrix of bucket numbers, NaN for unranked unless "last"."""
         ballots = self._ballots
         matrix = np.full((len(self), len(self._items)), np.nan)
         rows = np.repeat(np.arange(len(self)), np.diff(ballots.starts))
         matrix[rows, ballots.entries] = ballots.levels
-        if self._unranked == "last":
+        if self.unranked == "last":
             behind = np.nanmax(matrix, axis=1, initial=0, keepdims=True) + 1
             np.copyto(matrix, behind, where=np.isnan(matrix))
         return matrix
@@ -224,20 +217,18 @@ class Profile:
     def pair_matrix(self, ahead: int, tied: int, behind: int) -> Int64s:
         """Sums each judge's integer weight times the score of how i stands to j."""
         weights, _ = self.integer_weights
-        return self._ballots.pair_matrix(weights, (ahead, tied, behind), self._unranked == "last")
+        return self._ballots.pair_matrix(weights, (ahead, tied, behind))
 
     def distances(self, ranks: Int32s) -> Int64s:
         """Each judge's distance to bucket numbers in which 0 is unranked."""
-        return self._ballots.distances(ranks, self._unranked == "last")
+        return self._ballots.distances(ranks)
 
     def weighted_pairs(self, ahead: int, tied: int, behind: int) -> Floats:
         """Like `pair_matrix`, with the weights as they were given."""
         ballots, scores = self._ballots, (ahead, tied, behind)
         total = np.zeros((len(self._items),) * 2)
         for part, exponent in exact_parts(self._weights, ballots.weight_room()):
-            total += np.ldexp(
-                ballots.pair_matrix(part, scores, self._unranked == "last"), -exponent
-            )
+            total += np.ldexp(ballots.pair_matrix(part, scores), -exponent)
         return total
 
     def __len__(self) -> int:

@@ -301,4 +301,4 @@ class _Dealer:
 
 
 def _totals(profile: Profile) -> tuple[NDArray[np.bool_], int, int]:
-    return profile.ballots.totals(profile.integer_weights[0], profile.unranked == "last")
+    return profile.ballots.totals(profile.integer_weights[0])

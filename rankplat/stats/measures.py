@@ -45,10 +45,7 @@ def combined_input_matrix(rankings: RankingLike) -> NDArray[Any]:
 
 def shared_pairs(profile: Profile, ranks: Int32s) -> Int64s:
     """How many pairs each judge ranked that `ranks` does too."""
-    if profile.unranked == "last":
-        return np.full(len(profile), pairs_of(np.count_nonzero(ranks)))
-    placed_so_far = np.concatenate(([0], np.cumsum(ranks[profile.ballots.entries] > 0)))
-    return pairs_of(np.diff(placed_so_far[profile.ballots.starts]))  # type: ignore[no-any-return]
+    return profile.ballots.compared_pairs(ranks > 0)
 
 
 def pairs_of(items: Any) -> Any:

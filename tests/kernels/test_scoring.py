@@ -28,7 +28,7 @@ def plain_penalty(problem, ranks):
     return total
 
 
-@pytest.mark.parametrize("unranked", ["ignore", "last"])
+@pytest.mark.parametrize("unranked", ["ignore", "below", "last"])
 @pytest.mark.parametrize("heaviest", [1, 10**4, 10**9, 10**10])
 def test_pair_matrices_follow_the_definition(unranked, heaviest):
     rng = np.random.default_rng(heaviest)
@@ -38,9 +38,7 @@ def test_pair_matrices_follow_the_definition(unranked, heaviest):
         weights[0] = 1
         profile = rp.Profile(ranks, weights=weights, unranked=unranked)
         problem = rp.Problem.from_profile(profile)
-        if unranked == "last":
-            ranks = np.where(np.isnan(ranks), np.inf, ranks)
-        ahead, tie = oracle.pair_costs(ranks, weights)
+        ahead, tie = oracle.pair_costs(ranks, weights, unranked)
         assert (problem.ahead == ahead).all()
         assert (problem.tie == tie).all()
         assert problem.costs.all_tied == np.triu(tie).sum()
@@ -72,18 +70,19 @@ def test_move_costs_predict_every_move():
                 assert costs.cost(moved) == costs.cost(ranks) + change
 
 
-@pytest.mark.parametrize("unranked", ["ignore", "last"])
+@pytest.mark.parametrize("unranked", ["ignore", "below", "last"])
 def test_distances_follow_the_definition(unranked):
     rng = np.random.default_rng(3)
     for items in (2, 9, 60):
-        profile = rp.Profile(random_ranks(rng, items, judges=12), unranked=unranked)
+        votes = random_ranks(rng, items, judges=12)
+        votes[0] = np.nan
+        profile = rp.Profile(votes, unranked=unranked)
         ranks = dense(rng.integers(0, 5, items)) * (rng.random(items) < 0.8)
-        other = np.where(ranks > 0, ranks, np.nan)
-        expected = [
-            np.nansum(np.abs(np.sign(row[:, None] - row) - np.sign(other[:, None] - other))) / 2
-            for row in profile.ranks
-        ]
-        assert profile.ballots.distances(ranks, unranked == "last").tolist() == expected
+        other = oracle.verdicts([np.where(ranks > 0, ranks, np.nan)])
+        gaps = np.abs(oracle.verdicts(votes, unranked) - other)
+        assert (profile.ballots.distances(ranks) == np.nansum(gaps, axis=(1, 2)) / 2).all()
+        shared = np.isfinite(gaps).sum(axis=(1, 2)) / 2
+        assert (profile.ballots.compared_pairs(ranks > 0) == shared).all()
 
 
 def test_cutting_an_order_finds_the_cheapest_cuts():

@@ -14,12 +14,25 @@ def bucket_orders(items):
     return labelled[distinct == labelled.max(axis=1)]
 
 
-def pair_costs(ranks, weights):
+def verdicts(ranks, unranked="ignore"):
+    """[judge, i, j] is -1, 0 or 1 for i ahead of, tied with or behind j, and NaN for no word."""
+    ranks = np.asarray(ranks, float)
+    signs = np.sign(ranks[:, :, None] - ranks[:, None, :])
+    first_out, second_out = np.isnan(ranks)[:, :, None], np.isnan(ranks)[:, None, :]
+    if unranked != "ignore":
+        signs[~first_out & second_out] = -1
+        signs[first_out & ~second_out] = 1
+    if unranked == "last":
+        signs[first_out & second_out] = 0
+    signs[:, np.arange(ranks.shape[1]), np.arange(ranks.shape[1])] = np.nan
+    return signs
+
+
+def pair_costs(ranks, weights, unranked="ignore"):
     """The matrices `ahead` and `tie` of a judges x items matrix with NaN for unranked."""
-    ranks, weights = np.asarray(ranks, float), np.asarray(weights)
-    first = np.einsum("k,kij->ij", weights, ranks[:, :, None] < ranks[:, None, :])
-    tied = np.einsum("k,kij->ij", weights, ranks[:, :, None] == ranks[:, None, :])
-    np.fill_diagonal(tied, 0)
+    signs = verdicts(ranks, unranked)
+    first = np.einsum("k,kij->ij", np.asarray(weights), signs == -1)
+    tied = np.einsum("k,kij->ij", np.asarray(weights), signs == 0)
     return 2 * first.T + tied, first + first.T
 
 

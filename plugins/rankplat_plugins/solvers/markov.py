@@ -83,7 +83,7 @@ def _bands(profile: rp.Profile, chain: str) -> Iterator[_Band]:
     height = count if count <= _MOST_ITEMS_IN_FLOATS else _BAND_ROWS
     for first in range(0, count, height):
         rows = slice(first, first + height)
-        tally = partial(profile.ballots.pair_matrix, weights, unranked_last=last, rows=rows)
+        tally = partial(profile.ballots.pair_matrix, weights, rows=rows)
         prefer = tally((1, 0, 0))
         asked = total if all_asked or chain == "mc1" else np.maximum(tally((1, 1, 1)), 1)
         if chain != "mc3":
