@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import date
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -43,7 +44,7 @@ def write_file(
         _check_names(profile.items)
         caveats = data.caveats if isinstance(data, Result) else []
         if suffix != "csv":
-            text = _preflib(profile, os.path.basename(name), suffix, caveats)
+            text = _preflib(profile, name, suffix, caveats, data is profile)
         else:
             text = _matrix(profile) if isinstance(data, Profile) else _buckets(profile, caveats)
     content = text.encode()
@@ -109,7 +110,7 @@ def _buckets(profile: Profile, caveats: list[str]) -> str:
     return csv_text(with_caveats([vocabulary.WRITTEN_RANKING, *rows], caveats))
 
 
-def _preflib(profile: Profile, name: str, kind: str, caveats: list[str]) -> str:
+def _preflib(profile: Profile, name: str, kind: str, caveats: list[str], original: bool) -> str:
     if (profile.weights % 1).any() or profile.weights.sum() > 2**53:
         raise InputError("PrefLib counts whole voters, and these weights do not; write a .csv file")
     counts: Counter[Order] = Counter()
@@ -117,13 +118,20 @@ def _preflib(profile: Profile, name: str, kind: str, caveats: list[str]) -> str:
         counts[order] += int(weight)
     tied = any(len(bucket) > 1 for order in counts for bucket in order)
     partial = any(sum(map(len, order)) < len(profile.items) for order in counts)
+    needed = f"{'t' if tied else 's'}o{'i' if partial else 'c'}"
     if (tied and kind[0] == "s") or (partial and kind[2] == "c"):
-        needed = f"{'t' if tied else 's'}o{'i' if partial else 'c'}"
         raise InputError(f"these rankings have ties or gaps that .{kind} forbids; use .{needed}")
+    stem = printable(os.path.basename(name[: name.lower().rindex(f".{kind}")]))
+    completed = not partial and profile.ballots.entries.size < len(profile) * len(profile.items)
     header = {
-        "FILE NAME": printable(name),
-        "DATA TYPE": kind,
-        **({"DESCRIPTION": printable(" ".join(caveats))} if caveats else {}),
+        # PrefLib demands the most restrictive type, and a name that ends in it.
+        "FILE NAME": f"{stem}.{needed}",
+        "TITLE": stem,
+        "DESCRIPTION": printable(" ".join(caveats)),
+        "DATA TYPE": needed,
+        "MODIFICATION TYPE": "imbued" if completed else "original" if original else "induced",
+        **dict.fromkeys(["RELATES TO", "RELATED FILES"], ""),
+        **dict.fromkeys(["PUBLICATION DATE", "MODIFICATION DATE"], date.today()),
         "NUMBER ALTERNATIVES": len(profile.items),
         "NUMBER VOTERS": counts.total(),
         "NUMBER UNIQUE ORDERS": len(counts),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from preflibtools.instances import OrdinalInstance, sanity
 
 import rankplat as rp
 from support.ballots import tally, typed
@@ -86,3 +87,28 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path, data, name, cause):
     with pytest.raises(rp.InputError, match=cause):
         rp.write(data, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("second", "unranked", "kind", "order"),
+    [
+        ([2, 1, 3], "ignore", "soc", ((2,), (1,), (3,))),
+        ([2, 1, np.nan], "ignore", "soi", ((2,), (1,))),
+        ([np.nan, 1, np.nan], "last", "toc", ((2,), (1, 3))),
+        ([1, 1, np.nan], "ignore", "toi", ((1, 2),)),
+    ],
+)
+def test_preflibtools_accepts_what_is_written(tmp_path, second, unranked, kind, order):
+    profile = rp.Profile([[1, 2, 3], second, second], ["a", "b", "c"], [4, 1, 2], unranked=unranked)
+    for path in tmp_path / f"exact.{kind}", tmp_path / "loose.toi":
+        rp.write(profile, path)
+        instance = OrdinalInstance(str(path))
+        assert sanity.metadata(instance) + sanity.orders(instance) == []
+        assert instance.data_type == kind
+        assert instance.multiplicity == {((1,), (2,), (3,)): 4, order: 3}
+        assert instance.modification_type == ("imbued" if unranked == "last" else "original")
+        assert [line[2:].partition(":")[0] for line in path.read_text().splitlines()[:12]] == [
+            *("FILE NAME", "TITLE", "DESCRIPTION", "DATA TYPE", "MODIFICATION TYPE", "RELATES TO"),
+            *("RELATED FILES", "PUBLICATION DATE", "MODIFICATION DATE", "NUMBER ALTERNATIVES"),
+            *("NUMBER VOTERS", "NUMBER UNIQUE ORDERS"),
+        ]
