@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rankplat import kernels
-from rankplat.errors import Declined, InputError, PluginError, RankplatError
+from rankplat.errors import Ambiguous, Declined, InputError, PluginError, RankplatError
 from rankplat.host.access import constraint, register, render
 from rankplat.host.context import Context
 from rankplat.host.listing import plugins
@@ -13,6 +13,7 @@ from rankplat.host.specs import (
     ConstraintSpec,
     Option,
     Options,
+    ReaderSpec,
     RendererSpec,
     SolverSpec,
     hookimpl,
@@ -30,7 +31,17 @@ if TYPE_CHECKING:
     from rankplat import drawing, simulate
     from rankplat.authoring import check_plugin, new_plugin
     from rankplat.harness import compare, load_runs
-    from rankplat.readers import example, parse_ranking, read, read_groups, read_lists, write
+    from rankplat.readers import (
+        InputFile,
+        Votes,
+        example,
+        parse_ranking,
+        read,
+        read_each,
+        read_groups,
+        read_lists,
+        write,
+    )
     from rankplat.stats import (
         bootstrap,
         bucket_orders,
@@ -55,7 +66,10 @@ __version__ = "0.1.0"
 _JOBS = {
     "authoring": ("check_plugin", "new_plugin"),
     "harness": ("compare", "load_runs"),
-    "readers": ("example", "parse_ranking", "read", "read_groups", "read_lists", "write"),
+    "readers": (
+        *("InputFile", "Votes", "example", "parse_ranking"),
+        *("read", "read_each", "read_groups", "read_lists", "write"),
+    ),
     "stats": (
         *("sweep", "bootstrap", "groups", "judge_distances", "score_against"),
         *("kemeny_distance", "tau_x", "score_matrix", "combined_input_matrix"),
@@ -68,12 +82,14 @@ _JOB_OF = {name: job for job, names in _JOBS.items() for name in names}
 
 __all__ = [
     "ALL_CONSTRAINTS",
+    "Ambiguous",
     "Constraint",
     "ConstraintSpec",
     "Context",
     "Declined",
     "Ending",
     "InputError",
+    "InputFile",
     "Listener",
     "Option",
     "Options",
@@ -82,11 +98,13 @@ __all__ = [
     "Profile",
     "Ranking",
     "RankplatError",
+    "ReaderSpec",
     "Relation",
     "RendererSpec",
     "Result",
     "Rules",
     "SolverSpec",
+    "Votes",
     "bootstrap",
     "bucket_orders",
     "check_plugin",
@@ -109,6 +127,7 @@ __all__ = [
     "parse_ranking",
     "plugins",
     "read",
+    "read_each",
     "read_groups",
     "read_lists",
     "register",

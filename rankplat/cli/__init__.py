@@ -27,7 +27,7 @@ _COMMANDS = {
     "tree": "inspect, explain or draw a recorded search tree",
     "compare": "run solvers side by side and write a report",
     "simulate": "generate rankings",
-    "plugins": "list solvers, constraints and renderers",
+    "plugins": "list solvers, constraints, readers and renderers",
     "new-plugin": "write an installable solver project",
     "check-plugin": "test a solver or a constraint against enumeration",
 }

@@ -90,6 +90,13 @@ def _constraint(record: Record) -> Iterator[str]:
     yield record["summary"]
 
 
+def _reader(record: Record) -> Iterator[str]:
+    yield record["name"]
+    endings = [f".{suffix}" for suffix in record["suffixes"]]
+    facts = record["summary"], " ".join(endings), "for topk" * (record["gives"] == "lists")
+    yield "; ".join(filter(None, facts))
+
+
 def _renderer(record: Record) -> Iterator[str]:
     yield record["name"]
     yield record["summary"]
@@ -104,6 +111,7 @@ def _broken(record: Record) -> Iterator[str]:
 _DESCRIBE = {
     "solvers": _solver,
     "constraints": _constraint,
+    "readers": _reader,
     "renderers": _renderer,
     "broken": _broken,
 }

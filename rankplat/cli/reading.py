@@ -7,10 +7,10 @@ from typing import Any
 from rankplat import readers
 from rankplat.cli.output import note
 from rankplat.model.profile import Profile
-from rankplat.readers.options import CELLS, JUDGES
+from rankplat.readers.options import CELLS, JUDGES, UNRANKED
 
 _TABLE_OPTIONS = (
-    *("cells", "judges", "long", "columns", "missing"),
+    *("layout", "cells", "judges", "long", "columns", "missing"),
     *("header", "separator", "sheet", "encoding"),
 )
 
@@ -20,15 +20,15 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--weights", metavar="COLUMN", help="how much each judge counts")
     group.add_argument(
         "--unranked",
-        choices=("ignore", "below", "last"),
-        default="ignore",
-        help="what a judge left out says nothing (default), is below the rest, or is tied last",
+        choices=UNRANKED,
+        help="what a judge left out says nothing, is below what they ranked, or is tied last",
     )
 
 
 def add_table_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("reading", "needed only where a file is ambiguous")
     add = group.add_argument
+    add("--layout", metavar="NAME", help="the reader to use; rankplat plugins lists them")
     add("--cells", choices=CELLS, help="smallest is best, largest is best, or names in order")
     add("--judges", choices=JUDGES, help="where each ranking is")
     add("--long", metavar="JUDGE,ITEM,RANK", help="the columns of a long table")

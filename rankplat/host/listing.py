@@ -7,7 +7,7 @@ from rankplat.host.registry import registry
 
 
 def plugins() -> dict[str, list[dict[str, Any]]]:
-    """The `solvers`, `constraints` and `renderers` with what they can do, and what is `broken`."""
+    """The `solvers`, `constraints`, `readers` and `renderers`, and what is `broken`."""
 
     def record(spec: Any, *fields: str, **more: object) -> dict[str, Any]:
         own = {field: getattr(spec, field) for field in ("name", "summary", *fields)}
@@ -24,6 +24,7 @@ def plugins() -> dict[str, list[dict[str, Any]]]:
             for spec in registry.solvers()
         ],
         "constraints": [record(spec, "arguments") for spec in registry.constraints()],
+        "readers": [record(spec, "gives", "suffixes", "takes") for spec in registry.readers()],
         "renderers": [record(spec, "view", "formats") for spec in registry.renderers()],
         "broken": [{"name": each.name, "cause": each.cause} for each in registry.broken],
     }

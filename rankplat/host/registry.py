@@ -7,7 +7,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
@@ -17,7 +17,15 @@ import pluggy
 from rankplat.errors import InputError, PluginError
 from rankplat.files import PathLike, protect
 from rankplat.host.blame import described, last_place_in
-from rankplat.host.specs import ConstraintSpec, Hooks, RendererSpec, SolverSpec, hookimpl
+from rankplat.host.specs import (
+    ConstraintSpec,
+    Hooks,
+    ReaderSpec,
+    RendererSpec,
+    SolverSpec,
+    Spec,
+    hookimpl,
+)
 from rankplat.text import counted, suggest
 
 ENTRY_POINT_GROUP = "rankplat"
@@ -26,6 +34,7 @@ _BUILT_INS = "rankplat_plugins"
 _KINDS: dict[str, type] = {
     "solvers": SolverSpec,
     "constraints": ConstraintSpec,
+    "readers": ReaderSpec,
     "renderers": RendererSpec,
 }
 
@@ -82,6 +91,13 @@ class Registry:
         """`installed=False` spares the search of the environment for entry points."""
         return self._all("constraints", installed)
 
+    def reader(self, name: str) -> ReaderSpec:
+        spec: ReaderSpec = self._find("readers", name)
+        return spec
+
+    def readers(self, *, installed: bool = True) -> list[ReaderSpec]:
+        return self._all("readers", installed)
+
     def renderers(self) -> list[RendererSpec]:
         return self._all("renderers")
 
@@ -103,7 +119,7 @@ class Registry:
         formats = ", ".join(f".{suffix}" for spec in specs for suffix in spec.formats)
         raise InputError(f"no renderer writes the {view} view as .{file_format}; use {formats}")
 
-    def origin(self, spec: SolverSpec | ConstraintSpec | RendererSpec) -> Origin:
+    def origin(self, spec: Spec) -> Origin:
         return self._origins[_kind_of(spec), _key_of(spec)]
 
     def is_built_in(self, spec: SolverSpec) -> bool:
@@ -123,7 +139,7 @@ class Registry:
 
     def register(self, plugin: object, name: str | None = None) -> None:
         """Adds a spec, or an object with hooks. Doing so again replaces it, as notebooks need."""
-        if isinstance(plugin, SolverSpec | ConstraintSpec | RendererSpec):
+        if isinstance(plugin, Spec):
             spec, kind = plugin, _kind_of(plugin)
             name = name or f"registered {kind[:-1]} {_key_of(spec)}"
             plugin = ModuleType(name)
@@ -244,7 +260,7 @@ def _kind_of(spec: object) -> str:
     return next(kind for kind, spec_type in _KINDS.items() if isinstance(spec, spec_type))
 
 
-def _key_of(spec: SolverSpec | ConstraintSpec | RendererSpec) -> str:
+def _key_of(spec: Spec) -> str:
     return f"{spec.view}/{spec.name}" if isinstance(spec, RendererSpec) else spec.name
 
 
@@ -253,6 +269,7 @@ def _likeliest_first(kind: str, hint: str) -> Iterator[Origin]:
     yield from sorted(_entry_points(), key=lambda origin: origin.hint != hint)
 
 
+@cache
 def _built_ins(kind: str) -> list[Origin]:
     """Every public module of the kind's package. Listing a folder is far quicker than metadata."""
     package = importlib.import_module(f"{_BUILT_INS}.{kind}")

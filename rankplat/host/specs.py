@@ -168,6 +168,38 @@ class RendererSpec:
             raise PluginError(f'the formats of {self.name} must be suffixes such as ("svg",)')
 
 
+@dataclass(frozen=True)
+class ReaderSpec:
+    """`recognise(file)` says whether it accounts for the whole file, and `read(file)` parses it.
+
+    Either may raise Ambiguous, with the options under which it would read the file.
+    """
+
+    name: str
+    recognise: Callable[[Any], object]
+    read: Callable[[Any], Any]
+    summary: str = ""
+    #: The keywords of `rankplat.read` that it honours, besides those that apply to any file.
+    takes: tuple[str, ...] = ()
+    #: The usual endings of its files, without the dot.
+    suffixes: tuple[str, ...] = ()
+    #: Whether its files have no mark of their own. It is then asked only if no other claims one.
+    generic: bool = False
+    #: "rankings" for Votes, a Profile or a Problem; "lists" for the named lists of `topk`.
+    gives: str = "rankings"
+
+    def __post_init__(self) -> None:
+        _require_function(self.name, self.recognise, ("file",))
+        _require_function(self.name, self.read, ("file",))
+        _require_several(self.name, "takes", self.takes, str)
+        _require_several(self.name, "suffixes", self.suffixes, str)
+        if self.gives not in ("rankings", "lists"):
+            raise PluginError(f"{self.name} must give rankings or lists, not {self.gives!r}")
+
+
+Spec = SolverSpec | ConstraintSpec | ReaderSpec | RendererSpec
+
+
 def _require_function(name: object, function: Any, parameters: tuple[str, ...]) -> None:
     """Found here, a wrong signature is laid at the plugin's door and not at its caller's."""
     if not isinstance(name, str) or not name:
@@ -192,6 +224,11 @@ class Hooks:
     @_hookspec
     def rankplat_constraints(self) -> Iterable[ConstraintSpec]:
         """The constraints that this plugin adds."""
+        raise NotImplementedError
+
+    @_hookspec
+    def rankplat_readers(self) -> Iterable[ReaderSpec]:
+        """The readers that this plugin adds."""
         raise NotImplementedError
 
     @_hookspec

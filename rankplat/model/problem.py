@@ -51,6 +51,8 @@ class Problem:
     #: The judges, with all their items, if the costs came from rankings.
     profile: Profile | None = None
     not_compared: tuple[str, ...] = ()
+    #: One line on how the file was read, if the costs came from one.
+    reading = ""
     #: The costs as they were given, if the integers are not exactly those.
     given: GivenCosts | None = None
     #: Given costs above this were lowered to it.

@@ -1,7 +1,7 @@
 """Files to Profiles and lists, and back.
 
-A file becomes tidy text (`source`), then a `Table` under its `header`. `layouts` hands that to the
-reader for its layout, and each of those gives `Votes`.
+A file becomes an `InputFile`. `choice` hands that to the one reader plugin that claims it, which
+gives `Votes`.
 """
 
 from collections.abc import Iterable
@@ -9,79 +9,75 @@ from typing import Any
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike
-from rankplat.model.profile import Profile, Unranked
+from rankplat.model.problem import Problem
+from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
 from rankplat.readers import source
-from rankplat.readers.layouts import file_votes
+from rankplat.readers.choice import read_file
+from rankplat.readers.file import InputFile, open_input
 from rankplat.readers.lists import Lists, lists_in
-from rankplat.readers.options import Column, Columns, Layout, as_list
+from rankplat.readers.options import Column, ReadOptions, as_list
 from rankplat.readers.typed import parse_ranking
-from rankplat.readers.votes import as_groups, as_profile
+from rankplat.readers.votes import Votes, as_groups, as_profile
+from rankplat.text import counted, printable
 
-__all__ = ["Lists", "example", "parse_ranking", "read", "read_groups", "read_lists", "write"]
+__all__ = ["InputFile", "Lists", "Votes", "example", "parse_ranking", "write"]
+__all__ += ["read", "read_each", "read_groups", "read_lists"]
 
 
-def read(
-    path: PathLike,
-    *,
-    cells: str | None = None,
-    judges: str | None = None,
-    long: Columns | None = None,
-    columns: Columns | None = None,
-    weights: Column | None = None,
-    missing: Column | Iterable[Column] | None = (),
-    unranked: Unranked = "ignore",
-    header: int | None = None,
-    separator: str | None = None,
-    sheet: Column | None = None,
-    encoding: str | None = None,
-) -> Profile:
-    """The rankings in a table, a workbook, a PrefLib file or lines like `a > b = c`.
+def read(path: PathLike, **options: Any) -> Profile | Any:
+    """The rankings in a file as a Profile, or a square matrix of costs as a Problem.
 
     `path` may be gzipped, "-" for standard input, or "example:NAME". The options are needed only
-    where the file is ambiguous, and the Profile's `reading` says how it was read.
+    where the file is ambiguous, and the result's `reading` says how it was read.
 
-    `cells` is "ranks" (smallest is best), "scores" (largest is best) or "items" (names in order).
-    `judges` is "rows" or "columns". `long` names the judge, item and rank columns of a long table.
-    `columns` keeps only some, by name, pattern or position from 1. `header` is a line, or 0.
+    `layout` names the reader. `cells` is "ranks" (smallest is best), "scores" (largest is best) or
+    "items" (names in order). `judges` is "rows" or "columns". `long` names the judge, item and rank
+    columns, and `pairs` two sides and a winner. `columns` keeps only some, by name, pattern or
+    position from 1. `reverse` names judges for whom the other end is best. `unranked` is "ignore",
+    "below" or "last". `header` is a line, or 0. The others are `weights`, `missing`, `separator`,
+    `sheet` and `encoding`.
     """
-    name = source.name_of(path)
-    layout = Layout(
-        cells=cells,
-        judges=judges,
-        long=long,
-        columns=columns,
-        weights=weights,
-        missing=missing,
-        header=header,
-        separator=separator,
-        sheet=sheet,
-        encoding=encoding,
-    )
-    with source.blaming(source.shown(name)):
-        return as_profile(file_votes(name, layout), name, unranked)
+    return _read(path, ReadOptions(by=None, each=None, **options))
 
 
 def read_groups(
-    path: PathLike,
-    by: Column,
-    *,
-    unranked: Unranked = "ignore",
-    limited: bool = False,
-    **options: Any,
+    path: PathLike, by: Column, *, limited: bool = False, **options: Any
 ) -> dict[str, Profile]:
     """A Profile for each label in the column `by`, with the same items. Options as in `read`.
 
     With `limited`, more groups than `rankplat.groups` takes are refused before any is built.
     """
-    name = source.name_of(path)
     if by is None:
         raise InputError("name the column of groups with --by")
-    layout = Layout(groups=by, **options)
+    groups: dict[str, Profile] = _read(path, ReadOptions(by=by, **options), limited)
+    return groups
+
+
+def read_each(path: PathLike, each: Column, **options: Any) -> dict[str, Profile]:
+    """A Profile for each label in the column `each`, with its own items. Options as in `read`."""
+    if each is None:
+        raise InputError("name the column of questions with --each")
+    questions: dict[str, Profile] = _read(path, ReadOptions(each=each, **options))
+    return questions
+
+
+def _read(path: PathLike, options: ReadOptions, limited: bool = False) -> Any:
+    name = source.name_of(path)
     with source.blaming(source.shown(name)):
-        votes = file_votes(name, layout)
-        return as_groups(votes, as_profile(votes, name, unranked), limited)
+        file = open_input(name, options)
+        content = read_file(file)
+        if isinstance(content, Problem):
+            size = f"pair costs of {counted(len(content), 'item')}"
+            notes = filter(None, [size, content.reading, *file.notes])
+            content.reading = printable(f"{source.shown(name)}: {'; '.join(notes)}")
+            return content
+        content.notes += file.notes
+        profile = as_profile(content, name)
+        if options.by is None and options.each is None:
+            return profile
+        return as_groups(content, profile, limited=limited, own_items=options.each is not None)
 
 
 def read_lists(paths: PathLike | Iterable[PathLike], **options: Any) -> Lists:
@@ -89,7 +85,7 @@ def read_lists(paths: PathLike | Iterable[PathLike], **options: Any) -> Lists:
     names = [source.name_of(path) for path in as_list(paths)]
     if not names:
         raise InputError("name at least one file of lists")
-    return lists_in(names, Layout(**options))
+    return lists_in(names, ReadOptions(**options))
 
 
 def example(name: str) -> Any:

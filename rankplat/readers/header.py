@@ -8,7 +8,7 @@ from rankplat.errors import InputError
 from rankplat.kernels import Int64s
 from rankplat.limits import MAX_LINES
 from rankplat.readers import scale, vocabulary
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.summaries import drop_summary_rows
 from rankplat.readers.table import MISSING, NUMBER, TEXT, Table, brief, repeated
 from rankplat.text import counted
@@ -22,7 +22,7 @@ _DOUBT = 0.25
 _ASK = "use --header with the header's line number, or --header 0 if there is none"
 
 
-def take_header(table: Table, layout: Layout) -> None:
+def take_header(table: Table, layout: ReadOptions) -> None:
     """Moves the header rows out of the cells, and drops what is above them."""
     first, end = (
         _stated(table, layout.header) if layout.header is not None else _find(table, layout)
@@ -80,7 +80,7 @@ def is_survey(table: Table) -> bool:
     return any(row[0].startswith(_SURVEY_MARK) for row in table.header_rows)
 
 
-def _find(table: Table, layout: Layout) -> tuple[int, int]:
+def _find(table: Table, layout: ReadOptions) -> tuple[int, int]:
     """The header's first row, and the body's."""
     if vocabulary.is_written(table.texts(table.cells[0, :3])):
         return 0, 1

@@ -7,7 +7,7 @@ import numpy as np
 from rankplat.errors import InputError
 from rankplat.kernels import Int32s
 from rankplat.model.numbers import Floats
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.table import Table
 from rankplat.readers.vocabulary import WRITTEN_CORNER
 
@@ -21,13 +21,15 @@ class JudgeColumns(NamedTuple):
             raise InputError("a column of weights or groups needs one judge in each row")
 
 
-def stated_columns(table: Table, layout: Layout) -> JudgeColumns:
+def stated_columns(table: Table, layout: ReadOptions) -> JudgeColumns:
     """Those that the options name. ConsRank's "Wk" and our own title always mean weights."""
     certain = (at for at, title in enumerate(table.titles) if title in ("Wk", "wk", WRITTEN_CORNER))
     weights = next(certain, None)
     if layout.weights is not None:
         weights = table.select_one(layout.weights, "--weights")
-    groups = None if layout.groups is None else table.select_one(layout.groups, "--by")
+    groups = None if layout.by is None else table.select_one(layout.by, "--by")
+    if layout.each is not None:
+        groups = table.select_one(layout.each, "--each")
     return JudgeColumns(weights, groups)
 
 

@@ -9,41 +9,37 @@ from rankplat.readers.header import is_survey, take_header
 from rankplat.readers.judges import stated_columns
 from rankplat.readers.long import long_columns, read_long
 from rankplat.readers.matrix import read_matrix, read_written
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.orderings import read_orderings
-from rankplat.readers.preflib import is_preflib, read_preflib
 from rankplat.readers.table import Table, listed
 from rankplat.readers.typed import count_titles, read_typed, typed_column
 from rankplat.readers.votes import Votes, check_names
 from rankplat.text import counted
 
 
-def open_file(name: str, layout: Layout, *, lists: bool = False) -> Votes | dict[str, Table]:
-    """A PrefLib file's votes, or else the tables by their sheet's name, which is "" for text."""
-    data, file = source.load(name), os.path.basename(name)
+def open_file(name: str, data: bytes, layout: ReadOptions) -> dict[str, Table]:
+    """For lists: the tables by their sheet's name."""
+    file = os.path.basename(name)
     if source.is_workbook(data):
         from rankplat.readers.workbook import sheet_texts
 
         sheets = sheet_texts(data, layout.sheet).items()
         return {sheet: _table(text, ",", layout, [file, sheet]) for sheet, text in sheets}
     text = source.plain_text(data, layout.encoding)
-    if is_preflib(text, name.lower().removesuffix(".gz").rpartition(".")[2] if "." in name else ""):
-        _refuse_table_options(layout)
-        return read_preflib(text)
     captions = [file, *separators.opening_comments(text)]
     text, stated = separators.without_wrapping(text)
     mark = layout.separator_mark or stated or separators.find_separator(text)
     if mark in (separators.WHOLE_LINES, ":", " "):
         text = separators.without_comments(text)
     table = _table(text, mark, layout, captions)
-    if lists and mark == " " and layout.separator is None and not _is_spaced(table, text):
+    if mark == " " and layout.separator is None and not _is_spaced(table, text):
         table = _table(text, mark := separators.WHOLE_LINES, layout, captions)
     if table.width > 1:
         table.notes.append(f"separated by {separators.NAMES.get(mark, repr(mark))}")
     return {"": table}
 
 
-def _table(text: bytes, mark: str, layout: Layout, captions: list[str]) -> Table:
+def _table(text: bytes, mark: str, layout: ReadOptions, captions: list[str]) -> Table:
     table = Table(split_cells(text, mark.encode()), layout.missing_words)
     table.captions += captions
     return table
@@ -61,33 +57,17 @@ def _is_spaced(table: Table, text: bytes) -> bool:
     return bool(even and len(first) * 2 > len(body) and (numeric or shared))
 
 
-def _refuse_table_options(layout: Layout) -> None:
-    given = {
-        "--long": layout.long is not None,
-        "--columns": layout.columns is not None,
-        "--weights": layout.weights is not None,
-        "--by": layout.groups is not None,
-        "--missing": bool(layout.missing),
-        "--cells scores": layout.cells == "scores",
-        "--judges columns": layout.judges == "columns",
-    }
-    for option in filter(given.__getitem__, given):
-        raise InputError(f"is a PrefLib file, to which {option} does not apply")
+def is_typed(table: Table, layout: ReadOptions) -> bool:
+    if layout.long is not None or layout.cells in ("ranks", "scores"):
+        return False
+    if vocabulary.is_written(table.titles):
+        return False
+    extra = stated_columns(table, layout)
+    columns = [column for column in chosen_columns(table, layout) if column not in extra]
+    return not long_columns(table, columns, layout) and typed_column(table, columns) is not None
 
 
-def file_votes(name: str, layout: Layout) -> Votes:
-    opened = open_file(name, layout)
-    if isinstance(opened, Votes):
-        return opened
-    if len(opened) > 1:
-        raise InputError(f"has several sheets; choose from {listed([*opened], 10)} with --sheet")
-    ((sheet, table),) = opened.items()
-    table.notes += [f"sheet {sheet!r}"] * bool(sheet)
-    prepare(table, layout)
-    return table_votes(table, layout, checking=layout.cells != "items")
-
-
-def prepare(table: Table, layout: Layout) -> None:
+def prepare(table: Table, layout: ReadOptions) -> None:
     """Parts the header from the body."""
     typed = table.width <= 2 and typed_column(table, list(range(table.width))) is not None
     if not typed or layout.header is not None:
@@ -100,7 +80,7 @@ def prepare(table: Table, layout: Layout) -> None:
         table.keep_rows(slice(titles, None))
 
 
-def chosen_columns(table: Table, layout: Layout) -> list[int]:
+def chosen_columns(table: Table, layout: ReadOptions) -> list[int]:
     if layout.columns is not None:
         return table.select(layout.columns)
     if is_survey(table) and layout.long is None:
@@ -112,9 +92,9 @@ def chosen_columns(table: Table, layout: Layout) -> list[int]:
     return list(range(table.width))
 
 
-def table_votes(table: Table, layout: Layout, *, checking: bool) -> Votes:
+def table_votes(table: Table, layout: ReadOptions, *, checking: bool) -> Votes:
     """With `checking`, names in the cells that look like slips are refused."""
-    stated = layout.columns, layout.groups, layout.weights, layout.cells, layout.judges
+    stated = layout.columns, layout.by, layout.weights, layout.cells, layout.judges
     if vocabulary.is_written(table.titles) and not any(stated):
         return read_written(table)
     extra = stated_columns(table, layout)

@@ -7,13 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from rankplat.errors import InputError
+from rankplat.host.registry import registry
 from rankplat.kernels import Int32s
 from rankplat.limits import MAX_LIST_OBJECTS
 from rankplat.model.numbers import Floats
 from rankplat.readers import layouts, scale, source, vocabulary
+from rankplat.readers.choice import read_file
+from rankplat.readers.file import open_input
 from rankplat.readers.header import column_names, counts_up
 from rankplat.readers.long import long_columns
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.orderings import lone_columns, note_gaps, repeat_share
 from rankplat.readers.table import VAGUE, Table, brief, listed
 from rankplat.readers.votes import Indices, Votes, starts_of
@@ -31,7 +34,7 @@ class Lists(dict[str, list[str]]):
     reading = ""
 
 
-def lists_in(names: list[str], layout: Layout) -> Lists:
+def lists_in(names: list[str], layout: ReadOptions) -> Lists:
     found: Named = []
     notes: list[str] = []
     bare: list[tuple[str, int]] = []
@@ -53,13 +56,21 @@ def lists_in(names: list[str], layout: Layout) -> Lists:
     return _finished(found, notes, listed([source.shown(name) for name in names]))
 
 
-def _contents(names: list[str], layout: Layout) -> Iterator[tuple[str, str, Votes | Table, bool]]:
+def _contents(
+    names: list[str], layout: ReadOptions
+) -> Iterator[tuple[str, str, Votes | Table, bool]]:
     """Each table's place for messages, its name, and whether it is the only one."""
     stems = [os.path.splitext(os.path.basename(name).removesuffix(".gz"))[0] for name in names]
     for name, stem in zip(names, stems if len({*stems}) == len(stems) else names, strict=True):
         place = source.shown(name)
         with source.blaming(place):
-            opened = layouts.open_file(name, layout, lists=True)
+            file = open_input(name, layout)
+            marked = not file.sheets and registry.reader("preflib").recognise(file)
+            opened = (
+                read_file(file, ("lists", "rankings"))
+                if marked
+                else layouts.open_file(name, file.data, layout)
+            )
         if isinstance(opened, Votes):
             yield place, stem, opened, len(names) == 1
             continue
@@ -119,7 +130,7 @@ def _of_votes(votes: Votes, prefix: str) -> Named:
     return [(prefix + name, part.tolist()) for name, part in zip(names, parts, strict=True)]
 
 
-def _of_table(table: Table, name: str, alone: bool, layout: Layout) -> Named:
+def _of_table(table: Table, name: str, alone: bool, layout: ReadOptions) -> Named:
     texts, numbers = table.census()
     columns = [at for at in layouts.chosen_columns(table, layout) if texts[at] or numbers[at]]
     if not columns:
@@ -156,7 +167,7 @@ def _numbered_objects(table: Table, columns: list[int]) -> list[int]:
 
 
 def _holds_rankings(
-    table: Table, named: list[int], numeric: list[int], alone: bool, layout: Layout
+    table: Table, named: list[int], numeric: list[int], alone: bool, layout: ReadOptions
 ) -> bool:
     """Whether the table has a layout of `read`, rather than lists that run down its columns."""
     if layout.judges == "rows" or not named:
@@ -188,7 +199,7 @@ def _list_columns(table: Table, named: list[int], alone: bool) -> list[int]:
     return [at for at in named if at not in describing] or named
 
 
-def _best_first(table: Table, name: str, numeric: list[int], layout: Layout) -> Indices:
+def _best_first(table: Table, name: str, numeric: list[int], layout: ReadOptions) -> Indices:
     """The rows in the list's order: as they stand, unless a column of numbers says otherwise."""
     rows = np.arange(table.height)
     ranks = [at for at in numeric if table.role(at) == "rank"]

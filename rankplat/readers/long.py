@@ -9,7 +9,7 @@ from rankplat.errors import InputError
 from rankplat.limits import MAX_ITEMS
 from rankplat.readers import ratings, scale
 from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.orderings import note_gaps
 from rankplat.readers.table import VAGUE, Table
 from rankplat.readers.votes import (
@@ -26,7 +26,7 @@ _WIDEST = 20
 Array = TypeVar("Array", bound=NDArray[Any])
 
 
-def long_columns(table: Table, columns: list[int], layout: Layout) -> list[int]:
+def long_columns(table: Table, columns: list[int], layout: ReadOptions) -> list[int]:
     """The judge, item and rank columns as stated, or as titled. Empty for another layout."""
     if layout.long is not None:
         chosen = table.select(layout.long)
@@ -64,7 +64,7 @@ def _looks_long(table: Table, chosen: list[int], guessed: bool) -> bool:
     return not guessed or (numbers[rank] > texts[rank] and len({*map(tuple, pairs)}) == len(pairs))
 
 
-def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
+def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: ReadOptions) -> Votes:
     judge, item, rank = chosen
     table.require(judge, table.cells[:, judge] != 0, "the judge")
     table.require(max(chosen), table.lengths > max(chosen), "the cell")
@@ -77,6 +77,10 @@ def read_long(table: Table, chosen: list[int], extra: JudgeColumns, layout: Layo
     present[table.cells[:, judge]] = True
     judge_of = (np.cumsum(present, dtype=np.int32) - 1)[table.cells[:, judge]]
     names = np.flatnonzero(present).astype(np.int32)
+    if layout.each is not None:
+        keys = table.cells[:, extra.groups].astype(np.int64) * names.size + judge_of
+        distinct, judge_of = np.unique(keys, return_inverse=True)
+        names = names[distinct % names.size]
     # Few judges have typed names. Many have codes, in which case may matter.
     if layout.cells is None and names.size <= _TYPED_JUDGES:
         check_spelling(table.texts(names), "--cells ranks or --cells scores if they are two judges")
@@ -104,7 +108,7 @@ def _first_judges(votes: Votes) -> NDArray[np.float64]:
     return rows
 
 
-def _values(table: Table, column: int, items: int, layout: Layout) -> NDArray[np.float64]:
+def _values(table: Table, column: int, items: int, layout: ReadOptions) -> NDArray[np.float64]:
     titled = "scores" if table.role(column) == "score" else "ranks"
     cells = layout.cells if layout.cells in scale.MEANING else titled
     values = table.numbers([column], "a score" if cells == "scores" else "a rank")

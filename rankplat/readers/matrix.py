@@ -7,7 +7,7 @@ from rankplat.model.numbers import Floats
 from rankplat.readers import ratings, scale, vocabulary
 from rankplat.readers.header import column_names, counts_up
 from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.orientation import judges_axis
 from rankplat.readers.summaries import without_summary_columns
 from rankplat.readers.table import Table, brief, repeated
@@ -17,7 +17,9 @@ from rankplat.text import counted
 _LABEL_ROLES = ("id", "judge", "item", "note")
 
 
-def read_matrix(table: Table, columns: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
+def read_matrix(
+    table: Table, columns: list[int], extra: JudgeColumns, layout: ReadOptions
+) -> Votes:
     labels, numeric = _labels_and_numbers(table, columns, layout)
     _check_lengths(table, numeric)
     if layout.columns is None:
@@ -77,7 +79,7 @@ def _votes(items: list[str], values: Floats, table: Table) -> Votes:
 
 
 def _labels_and_numbers(
-    table: Table, columns: list[int], layout: Layout
+    table: Table, columns: list[int], layout: ReadOptions
 ) -> tuple[list[int], list[int]]:
     """A column with a few words among numbers counts as numbers, so that the words are refused."""
     texts, numbers = table.census()
@@ -119,7 +121,7 @@ def _check_lengths(table: Table, columns: list[int]) -> None:
 
 
 def _without_bookkeeping(
-    table: Table, numeric: list[int], values: Floats, extra: JudgeColumns, layout: Layout
+    table: Table, numeric: list[int], values: Floats, extra: JudgeColumns, layout: ReadOptions
 ) -> tuple[list[int], JudgeColumns]:
     """Sets aside numbered judges and weights. "Nurse" or "weight" may also be an item."""
 
@@ -155,7 +157,7 @@ def _are_rankings(values: Floats) -> bool:
     return bool(scale.gapless(values).all() or scale.fit(values.T) == scale.UNTIED)
 
 
-def _check_not_long(table: Table, numeric: list[int], layout: Layout) -> None:
+def _check_not_long(table: Table, numeric: list[int], layout: ReadOptions) -> None:
     """A rank beside two columns of numbers, which never repeat as a pair, is a long table's."""
     if len(numeric) != 3 or layout.judges or table.role(numeric[2]) not in ("rank", "score"):
         return
@@ -211,7 +213,7 @@ def _check_first_row(table: Table, values: Floats) -> None:
 
 
 def _check_meaning(
-    table: Table, numeric: list[int], values: Floats, in_columns: bool, layout: Layout
+    table: Table, numeric: list[int], values: Floats, in_columns: bool, layout: ReadOptions
 ) -> None:
     """Without --cells, the numbers must be ranks beyond doubt."""
     titles = [table.title(column) for column in numeric[:3]]

@@ -1,8 +1,9 @@
 """What a user can say about a file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 from rankplat.errors import InputError
 
@@ -13,19 +14,25 @@ Columns = Column | Sequence[Column]
 
 CELLS = ("ranks", "scores", "items")
 JUDGES = ("rows", "columns")
+UNRANKED = ("ignore", "below", "last")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Layout:
+class ReadOptions:
     """None leaves it to the file."""
 
+    layout: str | None = None
     cells: str | None = None
     judges: str | None = None
     long: Columns | None = None
+    pairs: Columns | None = None
     columns: Columns | None = None
+    reverse: Columns | None = None
     weights: Column | None = None
-    groups: Column | None = None
+    by: Column | None = None
+    each: Column | None = None
+    unranked: str | None = None
     missing: Column | Iterable[Column] | None = ()
     header: int | None = None
     separator: str | None = None
@@ -33,7 +40,7 @@ class Layout:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in ("cells", CELLS), ("judges", JUDGES):
+        for name, choices in ("cells", CELLS), ("judges", JUDGES), ("unranked", UNRANKED):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, str) and value in choices):
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
@@ -46,6 +53,10 @@ class Layout:
         object.__setattr__(self, "missing", self.missing_words)
 
     @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not _is_unset(value)}
+
+    @property
     def separator_mark(self) -> str | None:
         if self.separator is None:
             return None
@@ -55,6 +66,22 @@ class Layout:
     def missing_words(self) -> list[str]:
         words = (str(word).strip().lower() for word in as_list(self.missing))
         return [word.encode(errors="replace").decode() for word in words if word]
+
+
+def _is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, list) and not value)
+
+
+def flags(options: Mapping[str, Any]) -> str:
+    """The options as a shell takes them."""
+    import shlex
+
+    words = []
+    for name, value in options.items():
+        parts = list(map(str, as_list(value))) if name != "means" else []
+        for part in parts if name == "missing" or not parts else [",".join(parts)]:
+            words.append(f"--{name}{'=' if part.startswith('-') else ' '}{shlex.quote(part)}")
+    return " ".join(words)
 
 
 def as_list(value: object) -> list[object]:

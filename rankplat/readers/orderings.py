@@ -7,7 +7,7 @@ from rankplat.kernels import Int32s
 from rankplat.readers import vocabulary
 from rankplat.readers.header import counts_up
 from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.table import VAGUE, Table, listed
 from rankplat.readers.votes import Votes, numbered, starts_of
 
@@ -16,7 +16,9 @@ _USUAL_REPEATS = 0.15
 _LABEL_ROLES = "id", "judge", "note", "rank"
 
 
-def read_orderings(table: Table, columns: list[int], extra: JudgeColumns, layout: Layout) -> Votes:
+def read_orderings(
+    table: Table, columns: list[int], extra: JudgeColumns, layout: ReadOptions
+) -> Votes:
     columns = [column for column in columns if table.cells[:, column].any()]
     places = _by_place(table, columns) if layout.judges != "columns" else []
     kept = columns
@@ -100,7 +102,7 @@ def lone_columns(table: Table, columns: list[int]) -> list[int]:
     return [column for at, column in enumerate(columns) if not shared[cells[:, at]].any()]
 
 
-def _without_labels(table: Table, columns: list[int], layout: Layout) -> list[int]:
+def _without_labels(table: Table, columns: list[int], layout: ReadOptions) -> list[int]:
     texts, numbers = table.census()
     lone = lone_columns(table, columns)
     kept = []

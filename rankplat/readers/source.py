@@ -40,7 +40,8 @@ def blaming(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
+        error.args = (f"{place}: {error}" if place else str(error),)
+        raise error from None
 
 
 def load(name: str) -> bytes:

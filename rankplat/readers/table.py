@@ -1,5 +1,6 @@
 """A rectangle of words under its header."""
 
+import copy
 from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -80,6 +81,12 @@ class Table:
     @property
     def width(self) -> int:
         return int(self.cells.shape[1])
+
+    def copy(self) -> "Table":
+        """It shares the cells, which no method writes to."""
+        twin = copy.copy(self)
+        twin.notes, twin.captions, twin.kinds = [*self.notes], [*self.captions], self.kinds.copy()
+        return twin
 
     def keep_rows(self, rows: slice | NDArray[np.bool_]) -> None:
         self.cells, self.lines = self.cells[rows], self.lines[rows]

@@ -10,7 +10,7 @@ from rankplat.kernels.parsing import Cells, split_cells
 from rankplat.model.ranking import Ranking
 from rankplat.readers.header import counts_up
 from rankplat.readers.judges import JudgeColumns, row_groups, row_weights, with_titled_weights
-from rankplat.readers.options import Layout
+from rankplat.readers.options import ReadOptions
 from rankplat.readers.source import tidy
 from rankplat.readers.table import VAGUE, Table, brief
 from rankplat.readers.votes import Indices, Votes, gathered, numbered
@@ -70,7 +70,7 @@ def typed_column(table: Table, columns: list[int]) -> int | None:
     return found[0] if len(found) == 1 and (numbers <= 2 or len(columns) == 1) else None
 
 
-def read_typed(table: Table, column: int, extra: JudgeColumns, layout: Layout) -> Votes:
+def read_typed(table: Table, column: int, extra: JudgeColumns, layout: ReadOptions) -> Votes:
     others = [at for at in range(table.width) if at != column and at not in extra]
     others = [at for at in others if table.cells[:, at].any()]
     if layout.columns is None:

@@ -1,18 +1,19 @@
 """What every format is read into, on its way to a Profile."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from rankplat.errors import InputError
+from rankplat.errors import Ambiguous, InputError
 from rankplat.kernels import Int32s
 from rankplat.kernels.parsing import Words, best_mentions
 from rankplat.limits import MAX_ITEMS, check_group_count
-from rankplat.model.numbers import Floats
-from rankplat.model.profile import Profile, Unranked
+from rankplat.model.numbers import Floats, as_floats
+from rankplat.model.profile import Profile
 from rankplat.readers import source
 from rankplat.readers.table import brief, listed, shortened
 from rankplat.readers.vocabulary import unescaped
@@ -20,6 +21,7 @@ from rankplat.text import counted, printable
 
 Indices = NDArray[np.integer[Any]]
 _MOST_NAMED_JUDGES = 10_000
+_UNRANKED = {"ignore": "ignored", "below": "below the ranked ones", "last": "tied last"}
 
 
 @dataclass(repr=False, eq=False)
@@ -37,6 +39,48 @@ class Votes:
     names: list[str] | Int32s | None = None
     groups: Int32s | None = None
     words: Words | None = None
+    #: What leaving an item out means in this layout, or None if the user must say.
+    unranked: str | None = "ignore"
+
+    @classmethod
+    def of_orders(
+        cls,
+        orders: Iterable[Iterable[str | Iterable[str]]],
+        weights: ArrayLike | None = None,
+        *,
+        items: Iterable[str] = (),
+        unranked: str | None = "ignore",
+    ) -> "Votes":
+        """Each order lists names, or lists of tied names, best first. `items` may be unranked."""
+        index = {name: at for at, name in enumerate(dict.fromkeys(items))}
+        starts, entries, levels = [0], [], []
+        for order in orders:
+            for level, bucket in enumerate(order):
+                for name in [bucket] if isinstance(bucket, str) else bucket:
+                    entries.append(index.setdefault(name, len(index)))
+                    levels.append(level)
+            starts.append(len(entries))
+        arrays = np.array(starts), np.array(entries, np.int32), np.array(levels, np.int32)
+        counts = None if weights is None else as_floats(weights, "weights")
+        return cls([*index], *arrays, [], counts, unranked=unranked)
+
+    @classmethod
+    def of_profile(cls, profile: Profile) -> "Votes":
+        ballots = profile.ballots
+        votes = cls([*profile.items], ballots.starts, ballots.entries, ballots.levels, [])
+        votes.weights, votes.names = profile.weights, profile.judge_names
+        votes.unranked = profile.unranked
+        return votes
+
+    def settle_unranked(self, stated: str | None) -> None:
+        check_item_count(len(self.items))
+        self.unranked = stated or self.unranked
+        if self.unranked is None and (np.diff(self.starts) < len(self.items)).any():
+            raise Ambiguous(
+                "some rankings leave items out",
+                {"unranked": "below", "means": "those are worse than the ones listed"},
+                {"unranked": "ignore", "means": "nothing is known of those"},
+            )
 
 
 def starts_of(lengths: Indices | NDArray[np.bool_]) -> Indices:
@@ -110,8 +154,8 @@ def _judge_names(votes: Votes) -> list[str] | None:
     return votes.words.texts(names)
 
 
-def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
-    check_item_count(len(votes.items))
+def as_profile(votes: Votes, name: str) -> Profile:
+    unranked: Any = votes.unranked or "ignore"
     starts, entries, values = votes.starts, votes.entries, votes.values
     notes = list(votes.notes)
     best = best_mentions(starts, entries, values)
@@ -120,7 +164,7 @@ def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
         notes.append(f"{counted(repeats, 'repeat')} of an item dropped for its best place")
     rankings = starts.size - 1
     if entries.size < rankings * len(votes.items):
-        notes.append(f"unranked items {'tied last' if unranked == 'last' else 'ignored'}")
+        notes.append(f"unranked items {_UNRANKED[unranked]}")
     names = listed([shortened(item, 24) for item in votes.items[:4]])
     size = f"{counted(rankings, 'ranking')} of {counted(len(votes.items), 'item')} ({names})"
     reading = printable(f"{source.shown(name)}: {'; '.join([size, *notes])}")
@@ -136,7 +180,9 @@ def as_profile(votes: Votes, name: str, unranked: Unranked) -> Profile:
     )
 
 
-def as_groups(votes: Votes, whole: Profile, limited: bool) -> dict[str, Profile]:
+def as_groups(
+    votes: Votes, whole: Profile, *, limited: bool, own_items: bool
+) -> dict[str, Profile]:
     """The judges of `whole`, by their group."""
     assert votes.words is not None
     assert votes.groups is not None
@@ -150,10 +196,14 @@ def as_groups(votes: Votes, whole: Profile, limited: bool) -> dict[str, Profile]
         if not whole.weights[chosen].any():
             raise InputError(f"all weights are zero in the group {brief(label)}")
         starts, mentions = gathered(ballots.starts, chosen)
+        items, entries = whole.items, ballots.entries[mentions]
+        if own_items:
+            used, entries = np.unique(entries, return_inverse=True)
+            items = tuple(items[at] for at in used.tolist())
         groups[label] = Profile.from_ballots(
-            whole.items,
+            items,
             starts,
-            ballots.entries[mentions],
+            entries,
             ballots.levels[mentions],
             whole.weights[chosen],
             unranked=whole.unranked,

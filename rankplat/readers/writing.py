@@ -16,12 +16,13 @@ from rankplat.model.ranking import Ranking
 from rankplat.model.result import Result
 from rankplat.readers import source, vocabulary
 from rankplat.readers.options import as_list
-from rankplat.readers.preflib import TYPES
 from rankplat.readers.table import brief
 from rankplat.text import csv_text, printable, with_caveats
 
 #: A judge's buckets, best first, as item indices.
 Order = tuple[tuple[int, ...], ...]
+
+TYPES = "soc", "soi", "toc", "toi"
 
 
 def write_file(

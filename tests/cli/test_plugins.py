@@ -105,7 +105,10 @@ def test_the_listing_shows_options_capabilities_and_causes(run, tmp_path):
     (tmp_path / "bad.py").write_text("raise OSError('no licence')")
     status, out, _ = run("plugins", "--plugin", "bad.py", "--json")
     listing = json.loads(out)
-    assert (status, list(listing)) == (0, ["solvers", "constraints", "renderers", "broken"])
+    assert (status, list(listing)) == (
+        0,
+        ["solvers", "constraints", "readers", "renderers", "broken"],
+    )
     solvers = {each["name"]: each for each in listing["solvers"]}
     assert (solvers["bb"]["exact"], solvers["mine"]["exact"]) == (True, False)
     assert [each["name"] for each in listing["broken"]] == [str(tmp_path / "bad.py")]

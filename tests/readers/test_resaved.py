@@ -89,7 +89,7 @@ def test_a_workbook_of_several_sheets_needs_one_named(saved):
         sheet.append(["a", "b"])
         sheet.append(row)
     book.save(path := saved("", "two.xlsx"))
-    with pytest.raises(rp.InputError, match="x, y with --sheet"):
+    with pytest.raises(rp.InputError, match="--sheet x or --sheet y"):
         rp.read(path)
     assert typed(rp.read(path, sheet="y")) == ["b>a"]
 

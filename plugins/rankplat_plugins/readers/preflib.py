@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import rankplat as rp
 from rankplat.errors import InputError
 from rankplat.kernels.parsing import Orders, parse_orders
 from rankplat.readers.table import brief
@@ -24,16 +25,19 @@ class _Header(NamedTuple):
     offset: int
 
 
-def is_preflib(text: bytes, suffix: str) -> bool:
-    head = text[:4096].lstrip()
-    if suffix in TYPES:
+def recognise(file: rp.InputFile) -> bool:
+    head = file.utf8[:4096].lstrip()
+    if file.suffix in TYPES:
         return True
     if head.startswith(b"#"):
         return any(key in head for key in (b"# NUMBER ALTERNATIVES", b"# DATA TYPE:", b"# ALTERN"))
     return head[:1].isdigit() and bool(re.match(rb"\d+ *\n\s*[01], *[^\d\s].*\n\s*[12],", head))
 
 
-def read_preflib(text: bytes) -> Votes:
+def read(file: rp.InputFile) -> Votes:
+    if file.options.cells == "scores" or file.options.judges == "columns":
+        raise InputError("is a PrefLib file, in which each line is one order, best first")
+    text = file.utf8
     current = text[:4096].lstrip().startswith(b"#")
     names, claims, offset = _current_header(text) if current else _legacy_header(text)
     orders = parse_orders(text[offset:], text.count(b"\n", 0, offset))
@@ -123,3 +127,9 @@ def _distinct(names: dict[int, str], notes: list[str]) -> list[str]:
     if len(uses) < len(names):
         notes.append("items with the same name have their number added")
     return [name if uses[name] == 1 else f"{name} ({number})" for number, name in names.items()]
+
+
+@rp.hookimpl
+def rankplat_readers() -> list[rp.ReaderSpec]:
+    summary = "PrefLib's orders, current or legacy"
+    return [rp.ReaderSpec("preflib", recognise, read, summary, ("cells", "judges"), TYPES)]
