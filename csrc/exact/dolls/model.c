@@ -69,7 +69,9 @@ static void ban_labels(doll_model *model) {
         const int32_t item = (int32_t)(cell / labels), bucket = (int32_t)(cell % labels) + 1;
         if (rp_bucket_barred_by(model->rules, item, bucket) == RP_ALLOWED)
             continue;
-        if (!model->banned && !(model->banned = rp_take(&model->arena, cells, 1)))
+        if (!model->banned)
+            model->banned = rp_take(&model->arena, cells, 1);
+        if (!model->banned)
             return;
         model->banned[cell] = 1;
     }
