@@ -63,6 +63,7 @@ class Context:
         self._credited = problem.costs.floor, False
         self._paused: dict[tuple[Context, str], tuple[Options | None, Steps]] = {}
         self._parent: Context | None = None
+        self._charged = 0, 0  # the ticks and nodes that the parent has taken on
         # Weak, so that a search holds no reference cycle and is freed at once.
         self._root, self._listeners = weakref.ref(self), list(listeners)
         self._told: tuple[int | None, int] = None, problem.costs.floor
@@ -162,14 +163,20 @@ class Context:
             if lack := spec.lacks(self.problem):
                 raise Declined(f"{solver} cannot {lack}")
             steps = self._steps(spec, spec.settle(options))
-        ticks, nodes, allowed = search.ticks, search.nodes, (parent or self).search.ticks_left
+        (ticks, nodes), allowed = self._charged, search.ticks_left
+        if self._running is not None:
+            parent = None  # the turn that this one is part of charges the parent
+        if parent is not None:
+            search.limit_work(ticks + parent.search.work_left)
+            allowed = parent.search.ticks_left
         outer_turn = search.begin_turn(allowed if work is None else min(work, allowed))
         try:
             ending = self._take_turn(spec, steps)
         finally:
             search.end_turn(outer_turn)
-            if parent is not None and self._running is None:
+            if parent is not None:
                 parent.search.absorb(search.stop, search.ticks - ticks, search.nodes - nodes)
+                self._charged = search.ticks, search.nodes
         if ending is Ending.PAUSED and steps.gi_frame is not None:  # type: ignore[attr-defined]
             self._paused[self, solver] = options, steps
         return ending
@@ -197,9 +204,14 @@ class Context:
         work: int | None = None,
         all_optima: bool = False,
     ) -> Context:
-        """A child, after one turn of this solver."""
-        child = self.child(problem, all_optima=all_optima)
-        child.run(solver, options, work)
+        """A child whose only turn went to this solver. `should_stop` tells if it was cut short."""
+        child, allowed = self.child(problem, all_optima=all_optima), self.search.ticks_left
+        child.search.limit_work(allowed if work is None else min(work, allowed))
+        child._paused = {}
+        try:
+            child.run(solver, options)
+        finally:
+            child._paused.clear()
         return child
 
     def recorded_tree(self, solver: str) -> Tree | None:

@@ -128,7 +128,7 @@ class Search:
         if started is not None:
             state.started = started
         if work_limit is not None:
-            state.tick_limit = min(work_limit, _ENDLESS)
+            self.limit_work(work_limit)
         if all_optima:
             state.optima_cap = MAX_OPTIMA
         if check is not None:
@@ -153,6 +153,10 @@ class Search:
         ticks = ticks and max(0, min(ticks, _ENDLESS - self.ticks))
         self._state.next_clock_read = 0
         return bool(self._call(lib.rp_spend, ticks))
+
+    def limit_work(self, ticks: int) -> None:
+        """The search stops for good once it has done this much work in all, if not before."""
+        self._state.tick_limit = min(self._state.tick_limit, ticks, _ENDLESS)
 
     def begin_turn(self, ticks: int) -> int:
         """Solvers are told to return after this much more work. Give `end_turn` what it returns."""
@@ -261,6 +265,11 @@ class Search:
     @property
     def ticks(self) -> int:
         return int(self._state.ticks)
+
+    @property
+    def work_left(self) -> int:
+        """Of the work limit. `ticks_left` also minds the end of the turn."""
+        return int(self._state.tick_limit - self.ticks)
 
     @property
     def ticks_left(self) -> int:

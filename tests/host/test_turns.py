@@ -98,3 +98,43 @@ def test_paused_solvers_are_freed_as_the_run_ends():
         assert [context() for context in contexts] == [None, None]
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(("work", "cut_short"), [(20, True), (100, False)])
+def test_the_context_that_solve_returns_tells_if_it_was_cut_short(work, cut_short):
+    counting([])
+    assert rp.Context(PROBLEM).solve(PROBLEM, "count", work=work).should_stop(0) == cut_short
+
+
+def test_solve_keeps_no_child_alive():
+    counting([])
+    context = rp.Context(PROBLEM)
+    child = weakref.ref(context.solve(PROBLEM, "count", work=10))
+    assert child() is None
+
+
+def test_a_step_that_may_not_be_paused_keeps_the_parents_work_limit():
+    def one_long_step(problem, options, context):
+        steps = (any(context.should_stop(10) for _ in range(100)) for _ in range(1))
+        yield from context.search.whole_steps(steps)
+
+    rp.register(rp.SolverSpec("long", one_long_step))
+    context = rp.Context(PROBLEM, work_limit=50)
+    context.child(PROBLEM).run("long", work=10)
+    assert context.search.ticks == 50
+
+
+def test_autos_turns_stop_growing():
+    problem = PROBLEM.constrained(rp.constraint("buckets", 5), rp.constraint("max-size", 7))
+    context = rp.Context(problem)
+    endings = {context.run("auto", {"growth": 10**200}, work=1) for _ in range(20)}
+    assert endings == {rp.Ending.PAUSED}
+
+
+def test_a_childs_work_between_turns_is_charged_too():
+    counting([])
+    child = (context := rp.Context(PROBLEM)).child(PROBLEM)
+    child.run("count", work=10)
+    child.should_stop(7)
+    child.run("count", work=10)
+    assert context.search.ticks == 27

@@ -25,6 +25,7 @@ _OPTIONS = (
 )
 _MOST_IMPLIED_PAIRS = 10_000
 _SAMPLED_ITEMS = 8
+_LONGEST_TURN = 2**60
 
 
 class _Case:
@@ -124,7 +125,7 @@ def _take_turns(context: rp.Context, options: rp.Options) -> Iterator[None]:
     settings = {"dolls": {"memory": megabytes}}
     relaxation, rounds = None, 0
     while any(method.solver != "ils" for method in methods):
-        rounds += 1
+        rounds, turn = rounds + 1, min(turn, _LONGEST_TURN)
         for method in list(methods):
             if rounds == 1 and not method.suits(case):
                 methods.remove(method)
