@@ -37,8 +37,8 @@ def listed(result):
 @pytest.fixture
 def bare_tree(monkeypatch):
     """No heuristics and no enumeration, so that only bounds and branching can find the answer."""
-    probe = Relaxation.fix_by_reduced_cost
-    monkeypatch.setattr(Relaxation, "fix_by_reduced_cost", lambda lp, work: probe(lp, 1))
+    fix = Relaxation.fix_by_reduced_cost
+    monkeypatch.setattr(Relaxation, "fix_by_reduced_cost", lambda lp, work: fix(lp, 1))
     monkeypatch.setattr(rounding.Rounding, "start", lambda *_: None)
     monkeypatch.setattr(rounding.Rounding, "round", lambda *_: None)
 
@@ -255,3 +255,24 @@ def test_a_bucket_count_does_not_split():
     problem = problem_of("b>a=c>d", "c>d>b>a", "c>d>b>a")
     assert components(problem.costs).max() > 0
     assert solve(problem, buckets=2).ranks.tolist() == [2, 1, 1, 2]
+
+
+def test_components_that_share_a_part_may_interleave_in_borda_order():
+    rng, interleaved = np.random.default_rng(14), 0
+    for _ in range(20):
+        # Two cycles of heavy, uneven preferences. The first is only just ahead of the second.
+        ahead = np.zeros((6, 6), int)
+        ahead[3:, :3] = 1
+        ahead[[1, 2, 0, 4, 5, 3], range(6)] = rng.integers(5, 50, 6)
+        problem = rp.Problem(ahead)
+        labels = components(problem.costs, True)
+        assert labels.tolist() == [0, 0, 0, 1, 1, 1]
+        interleaved += (np.diff(labels[problem.costs.borda_order()]) < 0).any()
+        assert_optimal(problem, solve(problem))
+    assert interleaved >= 10
+
+
+@pytest.mark.parametrize("name", ["part_items", "settled_rounds", "stuck_rounds"])
+def test_a_count_that_would_keep_it_from_ending_is_refused(name):
+    with pytest.raises(rp.InputError, match=f"{name} must be at most"):
+        rp.solve(rp.example("triage"), solver="cuts", options={name: 10**30}, work_limit=10**6)

@@ -91,7 +91,7 @@ class _Split:
         self._exchange()
 
     def solve(self) -> Iterator[None]:
-        """The parts take turns, so that a hard one starves no other."""
+        """The parts take turns, so that a hard one holds up no other."""
         running = list(self._parts)
         while running and not self._whole.finished:
             try:
