@@ -27,7 +27,7 @@ static void cover_every_item(const rp_ballots *ballots, const double *counts, do
             total += counts[judge];
     for (int32_t item = 0; item < ballots->items; item++) {
         judges[item] += total;
-        sets[item] = 0;
+        sets[item] = total > 0 ? 0 : item;
     }
 }
 

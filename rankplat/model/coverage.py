@@ -29,8 +29,24 @@ def coverage_caveats(profile: Profile | None) -> list[str]:
         return []
     if profile not in _known:
         judges, sets = coverage(profile)
-        _known[profile] = (*_unlinked(profile.items, judges, sets), *_thin(profile.items, judges))
+        _known[profile] = (
+            *_unlinked(profile.items, judges, sets),
+            *_thin(profile.items, judges),
+            *_never_ranked(profile),
+        )
     return list(_known[profile])
+
+
+def _never_ranked(profile: Profile) -> list[str]:
+    """Only "below" keeps such items in a consensus and yet says nothing of two of them."""
+    if profile.unranked != "below":
+        return []
+    ballots, ranked = profile.ballots, np.zeros(len(profile.items), bool)
+    ranked[ballots.entries[np.repeat(profile.weights > 0, np.diff(ballots.starts))]] = True
+    names = [profile.items[item] for item in np.flatnonzero(~ranked)]
+    if len(names) < 2:
+        return []
+    return [f"No judge ranked these, so the order and ties among them mean nothing: {some(names)}."]
 
 
 def _unlinked(items: tuple[str, ...], judges: Floats, sets: Int32s) -> list[str]:

@@ -40,7 +40,6 @@ class Problem:
     """
 
     items: tuple[str, ...]
-    costs: PairCosts
     scale: float
     constraints: tuple[Constraint, ...]
     rules: Rules
@@ -92,14 +91,16 @@ class Problem:
             raise InputError("no judge compared two items, so there is nothing to rank")
         problem = cls.__new__(cls)
         problem.profile, problem._ranked_pairs = profile, ranked_pairs
+        # A selection rounds its weights anew, so only its ballots may go into the integers.
+        kept = profile
         if np.count_nonzero(compared) < compared.size:
             problem.not_compared = tuple(profile.items[i] for i in np.flatnonzero(~compared))
-            profile = profile.select(np.flatnonzero(compared))
-        problem.items, problem.scale = profile.items, scale
-        problem.costs = PairCosts.from_ballots(profile.ballots, weights, untied_pairs)
+            kept = profile.select(np.flatnonzero(compared))
+        problem.items, problem.scale = kept.items, scale
+        problem.costs = PairCosts.from_ballots(kept.ballots, weights, untied_pairs)
         if (errors := profile.weight_errors) is not None:
-            problem.given = KemenyCosts(profile)
-            problem.rounding_error = math.ceil(errors @ (2 * profile.ballots.compared_pairs()))
+            problem.given = KemenyCosts(kept)
+            problem.rounding_error = math.ceil(errors @ (2 * kept.ballots.compared_pairs()))
         problem._constrain(())
         return problem
 
@@ -134,6 +135,14 @@ class Problem:
         problem._constrain(())
         return problem
 
+    def without_matrices(self) -> Self:
+        """The same problem, small to keep: costs that come from judges are built again on use."""
+        problem = self.__copy__()
+        if self.profile is not None and self.ceiling == math.inf:
+            for name in ("costs", "tie"):
+                vars(problem).pop(name, None)
+        return problem
+
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
@@ -155,6 +164,11 @@ class Problem:
                 unreduced.append(index)
         self.checked_in_python = tuple(unreduced)
         self.constraint_kinds = self.rules.kinds | ({"check"} if unreduced else set())
+
+    @cached_property
+    def costs(self) -> PairCosts:
+        assert self.profile is not None
+        return Problem.from_profile(self.profile).costs
 
     @cached_property
     def tie(self) -> Int64s:

@@ -214,6 +214,16 @@ class Profile:
         """The sum of the integer weights."""
         return self._integer_total
 
+    def check_writable(self) -> None:
+        """Refuses rankings whose gaps would mean something else in a file."""
+        complete = self._ballots.entries.size == len(self) * len(self._items)
+        if self.unranked == "below" and not complete:
+            raise InputError(
+                "the file cannot say that unranked items are below the rest, and would read back "
+                "with them ignored; write rankplat.Profile(p.ranks, p.items, p.weights), and read "
+                "that file with --unranked below (unranked='below')"
+            )
+
     def pair_matrix(self, ahead: int, tied: int, behind: int) -> Int64s:
         """Sums each judge's integer weight times the score of how i stands to j."""
         weights, _ = self.integer_weights

@@ -42,6 +42,7 @@ def write_file(
                 f"the name must end in .csv, .{', .'.join(TYPES)}, or one of those and .gz"
             )
         profile = _as_profile(data)
+        profile.check_writable()
         _check_names(profile.items)
         caveats = data.caveats if isinstance(data, Result) else []
         if suffix != "csv":

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from rankplat.errors import InputError
 from rankplat.kernels import Int32s, Int64s
 from rankplat.model.profile import Profile
-from rankplat.stats.rankings import RankingLike, as_ranking, as_rankings
+from rankplat.stats.rankings import RankingLike, as_rankings
 
 
 def kemeny_distance(first: RankingLike, second: RankingLike | None = None) -> Any:
     """2 for each pair in opposite orders and 1 for each that only one side ties.
 
     Two rankings give a number. A table of rankings on either side adds an axis, and one table
-    alone is compared with itself. A pair that either side leaves unranked adds nothing.
+    alone is compared with itself. A pair that either side does not compare adds nothing.
     """
     match = _match(first, second)
     return match.shaped(match.each(Profile.distances))
@@ -31,7 +31,10 @@ def tau_x(first: RankingLike, second: RankingLike | None = None) -> Any:
 
 def score_matrix(ranking: RankingLike) -> Int64s:
     """1 where item i is ahead of j or tied with it, -1 where behind, and 0 where unranked."""
-    return combined_input_matrix(as_ranking(ranking))
+    profile = as_rankings(ranking).profile
+    if len(profile) != 1:
+        raise InputError(f"expected one ranking, not {len(profile):,}")
+    return combined_input_matrix(profile.with_weights([1]))
 
 
 def combined_input_matrix(rankings: RankingLike) -> NDArray[Any]:
@@ -67,7 +70,12 @@ class _Match(NamedTuple):
         short, long = (self.second, self.first) if swapped else (self.first, self.second)
         table = np.empty((len(short), len(long)), np.int64)
         for row, ranks in zip(table, np.nan_to_num(short.ranks).astype(np.int32), strict=True):
-            row[:] = measure(long, ranks)
+            if short.unranked == "below" and not ranks.all():
+                # As if tied last, less what the pairs within that bucket add.
+                as_last = np.where(ranks, ranks, ranks.max() + 1)
+                row[:] = measure(long, as_last) - measure(long, (ranks == 0).astype(np.int32))
+            else:
+                row[:] = measure(long, ranks)
         return table.T if swapped else table
 
     def shaped(self, table: NDArray[Any]) -> Any:

@@ -54,7 +54,8 @@ def _votes(profile: rp.Profile) -> _Votes:
     # An item absent from a list of k takes rank k + 1, so lists of one length can be pooled.
     distinct, kinds = np.unique(lengths, return_inverse=True)
     absent = np.zeros((distinct.size, len(profile.items)), np.int64)
-    absent += np.bincount(kinds, weights).astype(np.int64)[:, None]
+    voted = weights * (ballots.compared_pairs() > 0)
+    absent += np.bincount(kinds, voted).astype(np.int64)[:, None]
     np.subtract.at(absent, (kinds[judges], given.items), given.weights)
     rows, items = np.nonzero(absent > 0)
     implied = items, distinct[rows] + 1.0, absent[rows, items]
