@@ -1,7 +1,7 @@
 """Turns what users pass into a Problem and checked settings."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 
 from numpy.typing import ArrayLike
@@ -25,6 +25,8 @@ def as_profile(data: Profile | ArrayLike) -> Profile:
         raise InputError(f"expected rankings, not a file name; use rankplat.read({str(data)!r})")
     if isinstance(data, Problem):
         raise InputError("this needs the judges' rankings, not a Problem")
+    if isinstance(data, Mapping) and any(isinstance(each, Profile) for each in data.values()):
+        raise InputError("expected one set of rankings; to solve several, use rankplat.solve_each")
     return data if isinstance(data, Profile) else Profile(data)
 
 
@@ -35,10 +37,17 @@ def as_problem(
     constraints: Iterable[Constraint] = (),
 ) -> Problem:
     problem = data if isinstance(data, Problem) else Problem.from_profile(as_profile(data))
+    added = as_constraints(buckets, strict, constraints)
+    return problem.constrained(*added) if added else problem
+
+
+def as_constraints(
+    buckets: BucketCount | None, strict: bool, constraints: Iterable[Constraint]
+) -> list[Constraint]:
     added = [] if buckets is None else [constraint("buckets", buckets)]
     added += [Strict()] if strict else []
     added += [constraints] if isinstance(constraints, Constraint) else constraints
-    return problem.constrained(*added) if added else problem
+    return added
 
 
 def whole_number(value: object, what: str, least: int) -> int:

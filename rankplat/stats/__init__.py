@@ -1,6 +1,7 @@
 """How many buckets, how stable, whether groups differ, and the basic measures behind them."""
 
 from rankplat.stats.counting import bucket_orders, count_bucket_orders
+from rankplat.stats.each import Results, solve_each
 from rankplat.stats.grouping import Group, GroupTest, groups
 from rankplat.stats.judging import JudgeDistances, judge_distances
 from rankplat.stats.measures import combined_input_matrix, kemeny_distance, score_matrix, tau_x
@@ -17,6 +18,7 @@ __all__ = [
     "JudgeDistances",
     "NoConsensusError",
     "Report",
+    "Results",
     "Score",
     "Sweep",
     "bootstrap",
@@ -28,6 +30,7 @@ __all__ = [
     "kemeny_distance",
     "score_against",
     "score_matrix",
+    "solve_each",
     "sweep",
     "tau_x",
     "to_ordering",

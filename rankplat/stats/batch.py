@@ -15,7 +15,7 @@ from rankplat.kernels import Int32s
 from rankplat.model.problem import Problem
 from rankplat.model.result import Result
 from rankplat.progress import ProgressLine
-from rankplat.solving import solve, usable_threads
+from rankplat.solving import Data, solve, usable_threads
 from rankplat.solving.inputs import whole_number
 
 if TYPE_CHECKING:
@@ -87,10 +87,16 @@ class Batch(Listener):
             if bound is not None:
                 context.report_bound(bound)
 
+        return self.solve_here(problem, prepare=prepare, **changes | self._begin_solve())
+
+    def best_so_far(self, data: Data, **changes: Any) -> Result:
+        """A solve inside a task that, like `rankplat.solve`, ends at Ctrl-C with what it has."""
+        return solve(data, **self._settings | changes | self._begin_solve())
+
+    def _begin_solve(self) -> dict[str, Any]:
         self.on_poll()
         self._solves += 1
-        changes |= {"threads": self._threads_a_solve, "progress": False, "prepare": prepare}
-        return self.solve_here(problem, listeners=[self], **changes)
+        return {"threads": self._threads_a_solve, "progress": False, "listeners": [self]}
 
     def run(
         self, task: Callable[[int], Outcome], count: int, take: Callable[[Outcome], None], noun: str
