@@ -23,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help=f"list every optimum, up to {MAX_OPTIMA:,}"
     )
+    parser.add_argument(
+        "--each", metavar="COLUMN", help="solve each query, task or year of this column apart"
+    )
     add_output_flags(parser, "the ranking (.csv, PrefLib) or a figure (.svg .png .pdf)")
     parser.add_argument(
         "--trace", type=OutputFile, metavar="FILE", help="save the search tree for `rankplat tree`"
@@ -39,6 +42,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.each is not None:
+        from rankplat.cli import each
+
+        return each.run(arguments)
     constraints, settings = constraints_of(arguments), search_settings(arguments)
     check_renderers(Result.view_kind, arguments, _data_formats(arguments))
     if arguments.trace is not None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Unpack
 
 from rankplat.errors import InputError
+from rankplat.host.registry import registry
 from rankplat.model.constraint import Constraint
 from rankplat.model.result import Result
 from rankplat.solving import BucketCount, Data
@@ -160,6 +161,7 @@ def solve_each(
             "solve_each takes a dict of rankings by label, as rankplat.read_each gives"
         )
     labels, batch = list(data), Batch(**settings)
+    registry.solver(batch.solver).settle(settings.get("options"))
     conditions = as_constraints(buckets, strict, constraints)
     solved: dict[Hashable, Result] = {}
     refused: dict[Hashable, str] = {}
