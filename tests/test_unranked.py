@@ -76,7 +76,7 @@ def test_rounded_weights_keep_the_bound_and_the_cost(unranked):
         np.testing.assert_allclose(problem.given.matrices, given, atol=1e-12)
 
 
-@pytest.mark.parametrize(("one", "other"), itertools.product(RULES, repeat=2))
+@pytest.mark.parametrize(("one", "other"), [*itertools.product(RULES, repeat=2)])
 def test_measures_between_tables(one, other):
     (few, _), (many, _) = short_ballots(2, judges=4), short_ballots(4)
     first, second = rp.Profile(few, unranked=one), rp.Profile(many, unranked=other)
