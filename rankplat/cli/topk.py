@@ -3,7 +3,9 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
 from rankplat.cli.output import note, print_json
@@ -13,7 +15,9 @@ from rankplat.cli.writing import OutputFile, file_format
 from rankplat.errors import InputError
 from rankplat.host.access import render
 from rankplat.host.registry import registry
+from rankplat.readers import Lists
 from rankplat.solving.inputs import whole_number
+from rankplat.text import printable, suggest
 from rankplat.toplists import TopK, topk
 from rankplat.toplists.aggregation_map import AggregationMap
 from rankplat.toplists.consensus import DEFAULT_SECONDS
@@ -29,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="one file with a list in each column, or one each"
     )
+    parser.add_argument("--topic", help="of TREC runs, only this one; default: a result for each")
     _add_inference_flags(parser.add_argument_group("inference"))
     _add_output_flags(parser.add_argument_group("output"))
     limit = f"It has {DEFAULT_SECONDS} seconds unless a limit is given."
@@ -71,28 +76,71 @@ def _add_output_flags(group: argparse._ArgumentGroup) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    constraints, settings = constraints_of(arguments), search_settings(arguments)
     _check_outputs(arguments)
-    result = topk(
-        read_lists(arguments.files, arguments),
-        arguments.delta,
-        arguments.nu,
+    infer = partial(
+        topk,
+        delta=arguments.delta,
+        nu=arguments.nu,
         estimator=arguments.estimator,
         constant=arguments.constant,
         consensus=not arguments.no_consensus,
         depth=arguments.depth,
-        constraints=constraints,
+        constraints=constraints_of(arguments),
         all_optima=arguments.all,
-        **settings,
+        **search_settings(arguments),
     )
+    lists = read_lists(arguments.files, arguments)
+    if arguments.topic is not None and lists.topics:
+        if arguments.topic not in lists.topics:
+            hint = suggest(arguments.topic, lists.topics)
+            raise InputError(f"no topic is named {arguments.topic!r}; {hint}")
+        lists = lists.topics[arguments.topic]
+    elif arguments.topic is not None:
+        raise InputError("--topic is for TREC runs with several topics")
+    if lists.topics:
+        return _run_each(lists.topics, infer, arguments)
+    result = infer(lists)
     _write_files(result, arguments)
     if arguments.json:
-        print_json(result.to_dict() | ({"grid": result.grid().to_dict()} if arguments.grid else {}))
+        print_json(_record(result, arguments))
     elif _pipes_a_drawing(arguments):
         drawing = render(_map(result, arguments), renderer=arguments.render)
         sys.stdout.buffer.write(drawing.encode() if isinstance(drawing, str) else drawing)
     else:
         _print_report(result, arguments)
+    return _status(result)
+
+
+def _run_each(
+    topics: Mapping[str, Lists], infer: Callable[[Lists], TopK], arguments: argparse.Namespace
+) -> int:
+    files = arguments.output, arguments.delta_plot, arguments.summary, arguments.overlap
+    if any(files) or _pipes_a_drawing(arguments):
+        raise InputError("a drawing or a table shows one topic; choose it with --topic")
+    if lone := [topic for topic, lists in topics.items() if len(lists) < 2]:
+        if len(lone) == len(topics):
+            raise InputError("no topic has two runs to compare; give more files")
+        note(f"left out the topics that only one run has: {', '.join(lone)}")
+    records, status = [], 0
+    for topic in (topic for topic in topics if topic not in lone):
+        result = infer(topics[topic])
+        status = max(status, _status(result))
+        if arguments.json:
+            records.append({"label": topic} | _record(result, arguments))
+        else:
+            print(f"Topic {printable(topic)}")
+            _print_report(result, arguments)
+            print()
+    if arguments.json:
+        print_json({"results": records})
+    return status
+
+
+def _record(result: TopK, arguments: argparse.Namespace) -> dict[str, Any]:
+    return result.to_dict() | ({"grid": result.grid().to_dict()} if arguments.grid else {})
+
+
+def _status(result: TopK) -> int:
     answered = result.k_star if result.consensus is None else result.consensus.ranking
     return 1 if answered is None else 0
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from random import Random
 
 from rankplat.errors import InputError
-from rankplat.readers.paper_lists import table1, universum
 from rankplat.text import csv_text, suggest
 
 Rows = Sequence[Sequence[object]]
@@ -19,8 +19,11 @@ _DISHES = {"curry": 4.3, "pizza": 4.1, "salad": 3.0, "soup": 2.9, "stew": 2.0, "
 
 def example_text(name: str) -> str:
     """The example as the CSV file that a user would have."""
+    published = {path.stem: path for path in Path(__file__).with_name("published").glob("*.csv")}
+    if name in published:
+        return published[name].read_text(encoding="utf-8")
     if name not in _EXAMPLES:
-        raise InputError(f"no example is named {name!r}; {suggest(name, _EXAMPLES)}")
+        raise InputError(f"no example is named {name!r}; {suggest(name, [*_EXAMPLES, *published])}")
     return csv_text(_EXAMPLES[name](Random(1)))
 
 
@@ -72,6 +75,4 @@ _EXAMPLES: dict[str, Callable[[Random], Rows]] = {
     "supervisor": _supervisor,
     "ratings": _ratings,
     "genes": _genes,
-    "table1": lambda _: table1(),
-    "universum": lambda _: universum(),
 }

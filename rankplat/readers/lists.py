@@ -1,273 +1,169 @@
-"""Named lists of objects, best first, for top-k inference."""
+"""Named lists of objects, best first, gathered from files and sheets for top-k inference."""
 
 import os
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from rankplat.errors import InputError
-from rankplat.host.registry import registry
-from rankplat.kernels import Int32s
+from rankplat.errors import Ambiguous, InputError
 from rankplat.limits import MAX_LIST_OBJECTS
-from rankplat.model.numbers import Floats
-from rankplat.readers import layouts, scale, source, vocabulary
+from rankplat.readers import source
 from rankplat.readers.choice import read_file
-from rankplat.readers.file import open_input
-from rankplat.readers.header import column_names, counts_up
-from rankplat.readers.long import long_columns
-from rankplat.readers.options import ReadOptions
-from rankplat.readers.orderings import lone_columns, note_gaps, repeat_share
-from rankplat.readers.table import VAGUE, Table, brief, listed
-from rankplat.readers.votes import Indices, Votes, starts_of
-from rankplat.text import counted
+from rankplat.readers.file import InputFile, open_input
+from rankplat.readers.options import ReadOptions, flags
+from rankplat.readers.table import brief, listed
+from rankplat.readers.votes import Votes
+from rankplat.text import counted, printable
 
-Named = list[tuple[str, list[str]]]
-#: How well a column of numbers must follow the rows for their order to be believed.
-_ROUGHLY_SORTED = 0.5
+Named = tuple[str, list[str]]
 
 
 class Lists(dict[str, list[str]]):
     """Object names, best first, by the name of their list. Repeats are left in."""
 
-    #: One line on how the files were read.
-    reading = ""
+    def __init__(self, lists: Any = ()) -> None:
+        super().__init__(lists)
+        #: One line on how the files were read.
+        self.reading = ""
+        #: The lists of each topic, where the files hold several. There are then no others.
+        self.topics: dict[str, Lists] = {}
+        #: From the reader of a single list: the same list under other names for its objects.
+        self.aliases: list[list[str]] = []
 
 
-def lists_in(names: list[str], layout: ReadOptions) -> Lists:
-    found: Named = []
-    notes: list[str] = []
-    bare: list[tuple[str, int]] = []
-    for place, name, content, alone in _contents(names, layout):
-        with source.blaming(place):
-            if isinstance(content, Votes):
-                found += _of_votes(content, "" if alone else f"{name} ")
-            elif content.height == 1 < content.width and not alone and layout.header is None:
-                found.append((name, _objects(content, content.cells.T)[0]))
-            else:
-                layouts.prepare(content, layout)
-                if content.width == 1 and not content.titles and layout.header is None:
-                    bare.append((place, len(found)))
-                found += _of_table(content, name, alone, layout)
-        notes += content.notes
-    for place, index in bare:
-        with source.blaming(place):
-            _check_first_name(found, index)
-    return _finished(found, notes, listed([source.shown(name) for name in names]))
-
-
-def _contents(
-    names: list[str], layout: ReadOptions
-) -> Iterator[tuple[str, str, Votes | Table, bool]]:
-    """Each table's place for messages, its name, and whether it is the only one."""
-    stems = [os.path.splitext(os.path.basename(name).removesuffix(".gz"))[0] for name in names]
-    for name, stem in zip(names, stems if len({*stems}) == len(stems) else names, strict=True):
-        place = source.shown(name)
-        with source.blaming(place):
-            file = open_input(name, layout)
-            marked = not file.sheets and registry.reader("preflib").recognise(file)
-            opened = (
-                read_file(file, ("lists", "rankings"))
-                if marked
-                else layouts.open_file(name, file.data, layout)
-            )
-        if isinstance(opened, Votes):
-            yield place, stem, opened, len(names) == 1
-            continue
-        for sheet, table in opened.items():
-            where = f"{place}, sheet {sheet!r}" if sheet else place
-            title = stem if len(opened) == 1 else sheet if len(names) == 1 else f"{stem} {sheet}"
-            yield where, title, table, len(names) == len(opened) == 1
-
-
-def _finished(found: Named, notes: list[str], place: str) -> Lists:
+def named_lists(found: Iterable[Named]) -> Lists:
     lists = Lists()
     for name, objects in found:
         if len(objects) > MAX_LIST_OBJECTS:
-            raise InputError(f"{place}: a list may have at most {MAX_LIST_OBJECTS:,} objects")
+            raise InputError(f"a list may have at most {MAX_LIST_OBJECTS:,} objects")
         unique, copy = name, 1
         while unique in lists:
             unique = f"{name} ({(copy := copy + 1)})"
         lists[unique] = objects
-    if not any(lists.values()):
-        raise InputError(f"{place}: holds no list")
-    shortest, longest = min(map(len, lists.values())), max(map(len, lists.values()))
-    size = f"{shortest:,} to " * (shortest < longest) + counted(longest, "object")
-    summary = f"{counted(len(lists), 'list')} ({listed([*lists])}) of {size}"
-    lists.reading = f"{place}: {'; '.join([summary, *dict.fromkeys(notes)])}"
     return lists
 
 
-def _check_first_name(found: Named, index: int) -> None:
-    """A first line that no other list has, above names that they do have, may be a title."""
-    objects = found[index][1]
-    others = set().union(*(names for at, (_, names) in enumerate(found) if at != index))
-    below = objects[1:50]
-    if below and objects[0] not in others and sum(n in others for n in below) > 0.9 * len(below):
-        raise InputError(
-            f"its first name, {brief(objects[0])}, is in no other list; use --header 1 if the "
-            "lists have a title, or --header 0 if not"
-        )
-
-
-def _of_votes(votes: Votes, prefix: str) -> Named:
-    judges = votes.starts.size - 1
-    if votes.names is None:
+def lists_of(votes: Votes) -> list[Named]:
+    judges, names = votes.starts.size - 1, votes.names
+    if names is None:
         names = [f"list {number}" for number in range(1, judges + 1)]
-    elif isinstance(votes.names, list):
-        names = votes.names
-    else:
+    elif not isinstance(names, list):
         assert votes.words is not None
-        names = votes.words.texts(votes.names)
+        names = votes.words.texts(names)
     owners = np.repeat(np.arange(judges), np.diff(votes.starts))
     order = np.lexsort((votes.values, owners))
     if ((np.diff(votes.values[order]) == 0) & (np.diff(owners) == 0)).any():
         votes.notes.append("tied objects are in the order of the file")
     if votes.weights is not None and (votes.weights != 1).any():
         votes.notes.append("each list counts once, whatever its weight")
-    objects = np.array(votes.items, object)[votes.entries[order]]
-    parts = np.split(objects, votes.starts[1:-1])
-    return [(prefix + name, part.tolist()) for name, part in zip(names, parts, strict=True)]
+    parts = np.split(np.array(votes.items, object)[votes.entries[order]], votes.starts[1:-1])
+    return [(name, part.tolist()) for name, part in zip(names, parts, strict=False)]
 
 
-def _of_table(table: Table, name: str, alone: bool, layout: ReadOptions) -> Named:
-    texts, numbers = table.census()
-    columns = [at for at in layouts.chosen_columns(table, layout) if texts[at] or numbers[at]]
-    if not columns:
-        raise InputError("holds no list")
-    named = [at for at in columns if texts[at] > numbers[at]] or _numbered_objects(table, columns)
-    numeric = [at for at in columns if at not in named and numbers[at] >= texts[at]]
-    prefix = "" if alone else f"{name} "
-    if layout.columns is None and 1 < len(named) <= table.height:
-        named = _list_columns(table, named, alone)
-    is_long = bool(long_columns(table, columns, layout))
-    if is_long or _holds_rankings(table, named, numeric, alone, layout):
-        return _of_votes(layouts.table_votes(table, layout, checking=False), prefix)
-    if len(named) == 1:
-        rows = _best_first(table, name, numeric, layout)
-        return [(name, _objects(table, table.cells[rows, named[0], None])[0])]
-    table.notes.insert(0, "a list in each column, best first")
-    table.skip([at for at in columns if at not in named])
-    titles = column_names(table, named) if table.titles else [f"list {at + 1}" for at in named]
-    return list(
-        zip([prefix + title for title in titles], _objects(table, table.block(named)), strict=True)
-    )
+def lists_in(names: list[str], options: ReadOptions) -> Lists:
+    stems = [os.path.splitext(os.path.basename(name).removesuffix(".gz"))[0] for name in names]
+    parts: list[tuple[str, InputFile]] = []
+    for name, stem in zip(names, stems if len({*stems}) == len(stems) else names, strict=True):
+        with source.blaming(source.shown(name)):
+            sheets = open_input(name, options).each_sheet()
+        for sheet, file in sheets.items():
+            title = stem if len(sheets) == 1 else sheet if len(names) == 1 else f"{stem} {sheet}"
+            parts.append((title, file))
+    try:
+        lists = _gathered(parts)
+    except Ambiguous as doubt:
+        raise _fitting_all(doubt, parts) from None
+    groups = [*lists.topics.values()] or [lists]
+    lengths = [len(objects) for group in groups for objects in group.values()]
+    place = listed([source.shown(name) for name in names])
+    if not any(lengths):
+        raise InputError(f"{place}: holds no list")
+    size = f"{min(lengths):,} to " * (min(lengths) < max(lengths)) + counted(max(lengths), "object")
+    summary = f"{counted(len(lengths), 'list')} ({listed([*groups[0]])}) of {size}"
+    summary += f" for {len(groups):,} topics" * (len(groups) > 1)
+    notes = dict.fromkeys(note for _, file in parts for note in file.notes)
+    lists.reading = printable(f"{place}: {'; '.join([summary, *notes])}")
+    return lists
 
 
-def _numbered_objects(table: Table, columns: list[int]) -> list[int]:
-    """Among columns of numbers, those that can be identifiers."""
-    values = table.words.values[table.block(columns)]
-    whole = [at for index, at in enumerate(columns) if not (values[:, index] % 1 > 0).any()]
-    if len(columns) > 1:
-        whole = [at for at in whole if table.role(at) not in ("rank", "score", "weight")]
-        whole = [
-            at for at in whole if table.title(at) or not table.titles or not counts_up(table, at)
-        ]
+def _fitting_all(doubt: Ambiguous, parts: list[tuple[str, InputFile]]) -> Ambiguous:
+    """Options apply to every file, so advice that suits one file must not break another."""
+    fitting = []
+    for reading in doubt.readings:
+        changes = {name: value for name, value in reading.items() if name != "means"}
+        try:
+            _gathered([(title, file.with_options(**changes)) for title, file in parts])
+        except InputError:
+            continue
+        fitting.append(reading)
+    advice = [flags(each) + f" ({each.get('means')})" * bool(each.get("means")) for each in fitting]
+    cause = str(doubt).partition("; use --")[0]
+    if doubt.readings and not fitting:
+        return Ambiguous(f"{cause}, and no options suit all the files; save them in one layout")
+    return Ambiguous(f"{cause}; use {' or '.join(advice)}", *fitting) if fitting else doubt
+
+
+def _place(file: InputFile) -> str:
+    return source.shown(file.name) + "".join(f", sheet {sheet!r}" for sheet in file.sheets)
+
+
+def _lists_in_file(file: InputFile, alone: bool) -> Lists:
+    content, options = read_file(file, ("lists", "rankings")), file.options
+    if isinstance(content, dict):
+        return content if isinstance(content, Lists) else Lists(content)
+    if not isinstance(content, Votes):
+        raise InputError("holds pair costs, not lists")
+    lists = named_lists(lists_of(content))
+    file.notes += content.notes
+    stated = options.layout, options.columns, options.judges, options.long
+    if not alone and options.cells in ("ranks", "scores") and len(lists) > 1 and not any(stated):
+        readings = [{"columns": name, "means": "sort by it"} for name in lists][:6]
+        every = {"judges": "columns", "means": "each is a list"}
+        raise Ambiguous("has several columns of numbers", *readings, every)
+    return lists
+
+
+def _gathered(parts: list[tuple[str, InputFile]]) -> Lists:
+    contents = []
+    for _, file in parts:
+        with source.blaming(_place(file)):
+            contents.append(_lists_in_file(file, len(parts) == 1))
+    topics: dict[str | None, list[Named]] = {}
+    for (title, file), content in zip(parts, contents, strict=True):
+        if "" in content and len(parts) > 1:
+            with source.blaming(_place(file)):
+                _align(file, content, [other for other in contents if other is not content])
+        for topic, lists in content.topics.items():
+            topics.setdefault(topic, []).extend(lists.items())
+        for name, objects in content.items():
+            full = name if name and len(parts) == 1 else f"{title} {name}".strip()
+            topics.setdefault(None, []).append((full, objects))
+    if len(topics) - (None in topics) <= 1:
+        return named_lists(named for found in topics.values() for named in found)
+    if None in topics:
+        raise InputError(f"the list {topics[None][0][0]!r} has no topic, but the others do")
+    whole = Lists()
+    whole.topics = {str(topic): named_lists(found) for topic, found in topics.items()}
     return whole
 
 
-def _holds_rankings(
-    table: Table, named: list[int], numeric: list[int], alone: bool, layout: ReadOptions
-) -> bool:
-    """Whether the table has a layout of `read`, rather than lists that run down its columns."""
-    if layout.judges == "rows" or not named:
-        return True
-    if len(named) == 1:
-        typed = sum(">" in text for text in table.texts(table.cells[:50, named[0]]))
-        return typed * 2 > min(table.height, 50) or (alone and len(numeric) > 1)
-    cells = table.block(named)
-    if not any(table.census(slice(200))[0][at] for at in named) and layout.cells != "items":
-        # Ranks of unnamed objects, and numbered objects in order, look alike.
-        values = table.words.values[cells]
-        ranks = scale.gapless(values).all() or scale.proper(values.T).all()
-        if layout.cells or ranks:
-            return True
-    across = layout.judges is None and repeat_share(table, cells[:, 1:].T) > 0
-    return across and repeat_share(table, cells) * 2 < repeat_share(table, cells.T) and alone
-
-
-def _list_columns(table: Table, named: list[int], alone: bool) -> list[int]:
-    """Leaves out columns that describe the objects."""
-    lone = lone_columns(table, named)
-    if len(lone) == len(named) and not alone:
-        return [min(named, key=lambda at: table.role(at) != "item")]
-    describing = [
-        at
-        for at in lone
-        if table.role(at) == "note" or repeat_share(table, table.cells[None, :, at]) >= 0.5
-    ]
-    return [at for at in named if at not in describing] or named
-
-
-def _best_first(table: Table, name: str, numeric: list[int], layout: ReadOptions) -> Indices:
-    """The rows in the list's order: as they stand, unless a column of numbers says otherwise."""
-    rows = np.arange(table.height)
-    ranks = [at for at in numeric if table.role(at) == "rank"]
-    if layout.cells in scale.MEANING or len(ranks) == 1:
-        keys = numeric if layout.cells == "scores" or len(ranks) != 1 else ranks
-        if len(keys) != 1:
-            columns = listed([table.named(at) for at in numeric], 6) or "no column"
-            raise InputError(
-                f"has numbers in {columns}; give the objects' column and the one to sort by, "
-                "as in --columns 1,4"
-            )
-        values = table.numbers(keys, "a number")[:, 0] * (-1 if layout.cells == "scores" else 1)
-        table.notes.append(f"{name} sorted by {table.named(keys[0])}")
-        return np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
-    table.notes.insert(0, "rows in order, best first")
-    if layout.cells != "items" and numeric:
-        _check_sorted(table, name, numeric)
-    return rows
-
-
-def _check_sorted(table: Table, name: str, numeric: list[int]) -> None:
-    """Refuses rows in an order that no column of numbers explains, or with the worst first."""
-    trends = {at: _trend(table.words.values[table.cells[:, at]]) for at in numeric}
-    numbering = [at for at in numeric if table.role(at) == "id" and counts_up(table, at)]
-    varied = [at for at in numeric if trends[at] is not None and at not in numbering]
-    if not varied:
+def _align(file: InputFile, single: Lists, others: list[Lists]) -> None:
+    """Holds a file's only list against the others, for its naming and for a title line."""
+    lists = [objects for other in others for objects in [*other.values(), *other.aliases]]
+    if single.aliases:
+        known = set().union(*lists)
+        shared = [len(known.intersection(names)) for names in [single[""], *single.aliases]]
+        if max(shared) > 2 * shared[0]:
+            single[""] = single.aliases[shared.index(max(shared)) - 1]
+            file.notes.append(f"the objects of {file.name} are in the column that the others share")
+    first, *below = single[""][:50] or [""]
+    if file.options.header is not None or not below or any(first in names for names in lists):
         return
-    best = max(varied, key=lambda at: abs(trends[at] or 0))
-    trend = trends[best] or 0
-    p_values = [at for at in varied if vocabulary.is_p_value(table.title(at))]
-    key = (p_values or [best])[0]
-    advice = f"{_how_to_sort(table, numeric, key)}, or keep their order with --cells items"
-    if abs(trend) < _ROUGHLY_SORTED:
-        raise InputError(f"the rows are not sorted by any column of numbers; {advice}")
-    if best in p_values and trend < 0:
-        raise InputError(f"the largest p-values come first; {advice}")
-    if abs(trend) < 1:
-        table.notes.append(f"the numbers in {name} are not all in order (--cells sorts by them)")
-
-
-def _how_to_sort(table: Table, numeric: list[int], key: int) -> str:
-    objects = next(at for at in range(table.width) if at not in numeric)
-    columns = f"--columns {objects + 1},{key + 1} " * (len(numeric) > 1)
-    scores = "" if vocabulary.is_p_value(table.title(key)) else " (smallest first) or scores"
-    return f"sort by {table.named(key)} with {columns}--cells ranks{scores}"
-
-
-def _trend(values: Floats) -> float | None:
-    """Spearman's correlation with the row number: 1 or -1 only if sorted, and None if flat."""
-    values = values[~np.isnan(values)]
-    rises, falls = (values[1:] > values[:-1]).any(), (values[1:] < values[:-1]).any()
-    if not (rises and falls):
-        return 1 if rises else -1 if falls else None
-    # Ties share their rank. In the file's order, a column that is mostly 1 would look sorted.
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(counts) - counts / 2)[level]
-    return float(np.corrcoef(ranks, np.arange(ranks.size))[0, 1].clip(-0.99, 0.99))
-
-
-def _objects(table: Table, cells: Int32s) -> list[list[str]]:
-    """The names down each column."""
-    present = (table.kinds >= VAGUE)[cells.T]
-    note_gaps(table, cells.T[~present])
-    mentions = cells.T[present]
-    used = np.zeros(len(table.words), np.bool_)
-    used[mentions] = True
-    datelike = table.words.starting_with(b"0123456789")
-    if any(map(vocabulary.is_date, table.texts(datelike[used[datelike]]))):
-        table.notes.append("some names are dates, as spreadsheets make of genes such as SEPT1")
-    names = table.texts(mentions)
-    return [names[start:end] for start, end in pairwise(starts_of(present.sum(axis=1)))]
+    untitled = file.grid.height == len(single[""]) and file.grid.width == 1
+    if untitled and len(set(below).intersection(set().union(*lists))) > 0.9 * len(below):
+        raise Ambiguous(
+            f"its first name, {brief(first)}, is in no other list",
+            {"header": int(file.grid.lines[0]), "means": "the lists have a title"},
+            {"header": 0, "means": "they have none"},
+        )

@@ -99,12 +99,15 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(_WORKBOOKS)
 
 
-def plain_text(data: bytes, encoding: str | None = None) -> bytes:
-    """UTF-8 with line feeds, which is what the parsers take."""
+def plain_text(data: bytes, encoding: str | None = None, notes: list[str] | None = None) -> bytes:
+    """UTF-8 with line feeds, which is what the parsers take. `notes` gets any other encoding."""
     if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise InputError("is empty")
     if encoding is not None or not data.isascii():
-        data = tidy(_decoded(data, encoding)).encode(errors="replace")
+        text, used = _decoded(data, encoding)
+        data = tidy(text).encode(errors="replace")
+        if notes is not None and not codecs.lookup(used).name.startswith("utf-8"):
+            notes.append(f"encoding {used}")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data.count(b"\0", 0, 1000) * 8 > len(data[:1000]):
@@ -114,16 +117,15 @@ def plain_text(data: bytes, encoding: str | None = None) -> bytes:
     return data
 
 
-def _decoded(data: bytes, encoding: str | None) -> str:
+def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
     if encoding is None:
         from bs4.dammit import UnicodeDammit
 
         # A byte-order mark counts first. Latin-1 is last because it takes any bytes.
-        return (
-            UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-        )
+        found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+        return found.unicode_markup or "", found.original_encoding or "utf-8"
     try:
-        return data.decode(str(encoding))
+        return data.decode(str(encoding)), str(encoding)
     except (LookupError, ValueError) as error:
         raise InputError(f"cannot be read as {encoding}: {error}") from None
 

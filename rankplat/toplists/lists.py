@@ -94,6 +94,8 @@ def as_lists(data: Any) -> RankedLists:
         from rankplat.readers import read_lists
 
         data = read_lists(paths)
+    if isinstance(data, dict) and (topics := getattr(data, "topics", None)):
+        raise InputError(f"the files hold {len(topics):,} topics; pass one of read_lists().topics")
     if is_frame(data) or callable(getattr(data, "items", None)):
         named = columns_of(data) if is_frame(data) else list(data.items())
         check_no_stray_times(named)

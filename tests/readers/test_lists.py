@@ -47,7 +47,7 @@ def test_files_of_one_name_stay_apart(saved):
 
 
 def test_unsorted_numbers_are_not_taken_for_an_order(saved):
-    path = saved("gene,p\nv,.5\nw,.1\nx,.9\ny,.2\nz,.3")
+    path = saved("gene,value\nv,.5\nw,.1\nx,.9\ny,.2\nz,.3")
     with pytest.raises(rp.InputError, match="--cells"):
         rp.read_lists(path)
     assert rp.read_lists(path, cells="ranks")["votes"] == list("wyzvx")
@@ -59,14 +59,12 @@ def test_tied_or_flat_numbers_do_not_vouch_for_an_alphabetical_table(saved):
     padj = [0.01 if at in (3, 9) else 1 for at in range(12)]
     rows = [f"{at + 1},{gene},7,{padj[at]}" for at, gene in enumerate(GENES)]
     path = saved("\n".join([",gene,samples,padj", *rows]))
-    with pytest.raises(rp.InputError, match="--columns 2,4 --cells ranks"):
-        rp.read_lists([path, path])
+    assert rp.read_lists(path)["votes"][:3] == ["g3", "g9", "g0"]
     assert rp.read_lists(path, columns="2,4", cells="ranks")["votes"][:3] == ["g3", "g9", "g0"]
 
 
 def test_falling_p_values_are_not_taken_as_best_first(saved):
-    with pytest.raises(rp.InputError, match="largest p-values come first"):
-        rp.read_lists(saved("gene,adj.P.Val\nx,.9\ny,.5\nz,.01"))
+    assert rp.read_lists(saved("gene,adj.P.Val\nx,.9\ny,.5\nz,.01"))["votes"] == list("zyx")
     assert rp.read_lists(saved("gene,-log10 p\nx,9\ny,5\nz,1"))["votes"] == list("xyz")
 
 

@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import rankplat as rp
+from rankplat.host.registry import registry
 from rankplat.readers import parse_ranking, read_groups
 
 SAMPLES = [
@@ -29,10 +30,35 @@ SAMPLES = [
     b"# NUMBER ALTERNATIVES: 3\n# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: b\n"
     b"# ALTERNATIVE NAME 3: c\n5: 3,{1,2}\n2: 2\n",
     b"2\n1,a\n2,b\n3,3,2\n2,{1,2}\n1,2\n",
+    b'3 1 # ward\n-2\n(a) 1 2 1=3 0\n(b) 1 - 3 0\n0\n"a"\n"b c"\n"d"\n"Title"\n',
+    b'3 1 [withdrawn 1] 2.5 1 2 0 1 3 0 0 "a" "b" "c" "T"',
+    b'{title: "x"}\n=A:[a b]\n=B:[c]\n3:A>B=[d]\n2: A/1, B/5 # note\n',
+    b"# DATA TYPE: cat\n# NUMBER ALTERNATIVES: 3\n# CATEGORY NAME 1: Yes\n2: {1,2},{},3\n",
+    b"% runs\nq 1:[[a], [b, 'c']]\n[{b}, a]\n",
+    b"7 Q0 a 1 2.5 x\n7 Q0 b 2 1 x\n7 Q0 b 1 3 y\n8 Q0 a 1 2 y\n",
+    b"#ID\tt\na\t-inf\nb\t2.5\nc\tNA\n",
+    b'"",gene,symbol,logFC,pvalue\n1,a,x,2,.5\n2,b,y,-1,.1\n3,c,z,Inf,.2\n',
+    b"c\ts1\tRANKED\ta\tb\tc\nd\ts2\tRANKED\tb\ta\ne\ts3\tRANKED\ta\tc\n",
+    b"left,right,winner\na,b,left\nb,c,tie\nc,a,right\n",
+    b"Home,FT,Away\na,0-2,b\nb,1-1,c\nc,3-0,a\n",
+    b"3\n0 2 1\n8 0 3\n9 7 0\n",
+    b"method,task,case,accuracy\na,t,1,.8\nb,t,1,.7\na,u,1,.2\nb,u,1,.4\n",
+    b"Model,Mean,A,B\na,2.5,2,3\nb,5.5,4,7\nc,1,1,1\n",
 ]
+SUFFIXES = ["csv"] * 8 + ["blt", "abif", "cat", "rnk"]
 PIECES = [
-    *(bytes([byte]) for byte in b"\n\n\r\t \0,,,;:|\"'{}>=<#-.e0129ax\xff\xc3\x1f"),
-    *(b"NA", b"1e308", b"1e-320", b"-1", b"9" * 25, b"9" * 5000, b"\xef\xbb\xbf", b"\xff\xfe"),
+    *(bytes([byte]) for byte in b"\n\n\r\t \0,,,;:|\"'{}[]()/*>=<#-.e0129ax\xff\xc3\x1f"),
+    *(
+        b"NA",
+        b"-inf",
+        b"1e308",
+        b"1e-320",
+        b"-1",
+        b"9" * 25,
+        b"9" * 5000,
+        b"\xef\xbb\xbf",
+        b"\xff\xfe",
+    ),
     *("\u00b2 \u0663 \u0130 \u0085 \u00a0 \u200b".encode().split(b" ")),
     *(b"id", b"count", b"rank", b"score", b"Mean", b"sep=", b"```", b"# ", b"choice 1"),
 ]
@@ -64,14 +90,18 @@ def damaged(rng):
 def fuzz(path, seed, count):
     """Raises for anything but a result or a refusal. Returns how many were read."""
     rng, read = random.Random(seed), 0
+    layouts = sorted(spec.name for spec in registry.readers(installed=False))
     for _ in range(count):
         data = bytes(damaged(rng))
+        path = path.with_suffix(f".{rng.choice(SUFFIXES)}")
         path.unlink(missing_ok=True)  # Some file systems flush a file that is rewritten.
         path.write_bytes(data)
         options = {
             name: rng.choice(values) for name, values in OPTIONS.items() if rng.random() < 0.1
         }
-        job = rng.choice([rp.read, rp.read, rp.read_lists, _two_lists, _groups, _ranking])
+        if rng.random() < 0.15:
+            options["layout"] = rng.choice(layouts)
+        job = rng.choice([rp.read, rp.read, rp.read_lists, _two_lists, _groups, _each, _ranking])
         try:
             with warnings.catch_warnings(action="error"):
                 job(path, **options)
@@ -90,6 +120,10 @@ def _two_lists(path, **options):
 
 def _groups(path, **options):
     return read_groups(path, 2, **options)
+
+
+def _each(path, **options):
+    return rp.read_each(path, 1, **options)
 
 
 def _ranking(path, **_):

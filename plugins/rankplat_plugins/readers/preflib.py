@@ -1,4 +1,4 @@
-"""PrefLib's ordinal formats, in the current layout and in that used before 2022."""
+"""PrefLib's ordinal and categorical formats, in the current layout and in that used before 2022."""
 
 import re
 from collections import Counter
@@ -9,11 +9,12 @@ import numpy as np
 import rankplat as rp
 from rankplat.errors import InputError
 from rankplat.kernels.parsing import Orders, parse_orders
-from rankplat.readers.table import brief
+from rankplat.readers.table import brief, listed
 from rankplat.readers.votes import Votes, check_item_count
 from rankplat.text import counted
 
-TYPES = ("soc", "soi", "toc", "toi")
+TYPES = ("soc", "soi", "toc", "toi", "cat")
+_CATEGORY = "CATEGORY NAME "
 _NAME = "ALTERNATIVE NAME "
 
 
@@ -55,7 +56,9 @@ def read(file: rp.InputFile) -> Votes:
     _check_claims(claims, orders, len(names))
     layout = "PrefLib" if current else "legacy PrefLib"
     notes = [f"{layout} orders of {counted(int(orders.counts.sum()), 'voter')}"]
-    items = _distinct(dict(sorted(names.items())), notes)
+    if categories := [name for key, name in claims.items() if key.startswith(_CATEGORY)]:
+        notes.append(f"categories from the best: {listed(categories, 6)}")
+    items = distinct_names(dict(sorted(names.items())), notes)
     return Votes(items, orders.starts, entries, orders.levels, notes, orders.counts)
 
 
@@ -120,7 +123,7 @@ def _check_claims(claims: dict[str, str], orders: Orders, items: int) -> None:
         )
 
 
-def _distinct(names: dict[int, str], notes: list[str]) -> list[str]:
+def distinct_names(names: dict[int, str], notes: list[str]) -> list[str]:
     """A nameless alternative goes by its number, and namesakes by both."""
     names = {number: name or str(number) for number, name in names.items()}
     uses = Counter(names.values())
@@ -131,5 +134,5 @@ def _distinct(names: dict[int, str], notes: list[str]) -> list[str]:
 
 @rp.hookimpl
 def rankplat_readers() -> list[rp.ReaderSpec]:
-    summary = "PrefLib's orders, current or legacy"
+    summary = "PrefLib's orders or categories, current or legacy"
     return [rp.ReaderSpec("preflib", recognise, read, summary, ("cells", "judges"), TYPES)]

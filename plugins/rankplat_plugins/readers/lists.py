@@ -1,0 +1,110 @@
+"""Several lists for `topk` in one table of names: one in each column, or one in each row."""
+
+import re
+
+import numpy as np
+
+import rankplat as rp
+from rankplat.readers.list_tables import ListTable, repeat_share, sharing
+from rankplat.readers.lists import Lists, named_lists
+from rankplat.readers.table import brief
+
+#: With these, meta-analysis tools such as MAIC say what kind of list a row holds.
+_UNORDERED = "not_ranked", "unranked"
+_MARKS = *_UNORDERED, "ranked", "named_genes"
+
+
+def in_columns(file: rp.InputFile) -> Lists:
+    view = ListTable(file)
+    table, kept = view.table, view.named
+    if file.options.columns is None:
+        lone = [at for at in kept if at not in view.shared]
+        remarks = [at for at in lone if repeat_share(table, table.cells[None, :, at]) >= 0.5]
+        kept = [
+            at for at in kept if at not in remarks and (at not in lone or table.role(at) != "note")
+        ]
+        for at in [at for at in view.numeric if at not in kept]:
+            steps = np.diff(view.values(at))
+            if (steps > 0).any() and (steps < 0).any():
+                reading = {"columns": [at + 1 for at in kept], "means": "the rows are in order"}
+                raise rp.Ambiguous(f"the rows are not sorted by {table.named(at)}", reading)
+        table.skip([at for at in view.columns if at not in kept])
+    if file.options.header is None and not table.titles:
+        first, below = table.cells[0, kept], table.block(kept)[1:]
+        if len({*first}) == len(kept) and not np.isin(below, first).any():
+            raise rp.Ambiguous(
+                f"line {table.lines[0]} shares no name with the other rows",
+                {"header": int(table.lines[0]), "means": "it names the lists"},
+                {"header": 0, "means": "it holds objects"},
+            )
+    names = [table.title(at) or f"list {at + 1}" for at in kept]
+    lists = named_lists(zip(names, view.objects(table.block(kept).T), strict=True))
+    file.notes += ["a list in each column, best first", *table.notes]
+    return lists
+
+
+def in_rows(file: rp.InputFile) -> Lists:
+    view = ListTable(file)
+    table, kept = view.table, view.columns
+    if file.options.columns is None:
+        kept = kept[_label_count(view) :]
+    if not kept:
+        raise rp.InputError("has labels but no objects")
+    labels = [at for at in range(kept[0]) if _is_distinct(view, at) and not _is_marks(view, at)]
+    numbered = [f"list {row + 1}" * (table.height > 1) for row in range(table.height)]
+    names = table.texts(table.cells[:, labels[-1]]) if labels else numbered
+    for row, _ in np.argwhere(np.isin(table.cells[:, : kept[0]], table.words.spelled(_UNORDERED))):
+        raise rp.InputError(
+            f"line {table.lines[row]}: the list {brief(names[row])} is marked as having no order, "
+            "which topk needs; delete that line"
+        )
+    table.skip([at for at in range(kept[0]) if at not in labels[-1:]])
+    lists = named_lists(zip(names, view.objects(table.block(kept)), strict=True))
+    file.notes += ["a list in each row, best first", *table.notes]
+    return lists
+
+
+def _is_distinct(view: ListTable, column: int) -> bool:
+    return np.unique(view.table.cells[:, column]).size == view.table.height > 1
+
+
+def _is_marks(view: ListTable, column: int) -> bool:
+    return all(text.lower() in _MARKS for text in view.table.texts(view.table.cells[:, column]))
+
+
+def _label_count(view: ListTable) -> int:
+    """How many columns stand before the objects. Those share no name with another column."""
+    table, front = view.table, view.columns[:8]
+    shared = sharing(table, view.columns)
+    lone = front[: next((n for n, at in enumerate(front) if at in shared), len(front) - 1)]
+    if marked := [count for count, at in enumerate(lone, 1) if _is_marks(view, at)]:
+        return marked[-1]
+    if view.has_places:
+        stem = re.sub(r"\d+", "", table.title(view.columns[-1]))
+        titles = [table.title(at) for at in lone]
+        return sum(not title or re.sub(r"\d+", "", title) != stem for title in titles)
+    varied = [count for count, at in enumerate(lone, 1) if np.ptp(table.cells[:, at])]
+    if not varied or (varied == [1] and table.height > 2 and _is_distinct(view, lone[0])):
+        return len(varied)
+    readings = (
+        {"columns": f"{at + 1}-", "means": f"{brief(table.words[table.cells[0, at]])} is best"}
+        for at in front[varied[-1] :: -1]
+    )
+    raise rp.Ambiguous(f"{table.named(lone[varied[-1] - 1])} may hold labels or objects", *readings)
+
+
+def _spec(direction: str) -> rp.ReaderSpec:
+    return rp.ReaderSpec(
+        f"lists-in-{direction}",
+        lambda file: ListTable(file).direction == direction,
+        in_rows if direction == "rows" else in_columns,
+        f"a list in each {direction[:-1]}",
+        ("cells", "judges", "columns", "missing"),
+        generic=True,
+        gives="lists",
+    )
+
+
+@rp.hookimpl
+def rankplat_readers() -> list[rp.ReaderSpec]:
+    return [_spec("columns"), _spec("rows")]
