@@ -77,7 +77,7 @@ def _add_output_flags(group: argparse._ArgumentGroup) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _check_outputs(arguments)
-    infer = partial(
+    infer: Callable[[Lists], TopK] = partial(
         topk,
         delta=arguments.delta,
         nu=arguments.nu,

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class ListTable:
 
     def __init__(self, file: InputFile) -> None:
         self.options = file.options
-        self.table = table = _table_of(file)
+        self.table = table = _table_of(file).copy()
         self._values = table.words.values.copy()
         for word in table.words.spelled(_INFINITIES):
             self._values[word], table.kinds[word] = float(table.words[word]), NUMBER
@@ -70,7 +71,9 @@ class ListTable:
 
     @cached_property
     def is_ballots(self) -> bool:
-        """Whether the cells hold typed rankings, or the ranks of a matrix."""
+        """Whether the cells hold typed rankings, a survey's answers or the ranks of a matrix."""
+        if len(self.table.header_rows) > 2:
+            return True
         if self.named and self.named[0] in self.numeric:
             ranks = self.options.cells in _SORTING or self.holds_ranks(self.named)
             return len(self.named) > 1 and ranks and self.options.cells != "items"
@@ -83,7 +86,9 @@ class ListTable:
     def shared(self) -> list[int]:
         """Beside numbers, two columns that agree only row by row are two names of one object."""
         cells = self.table.block(self.named)
-        if {*self.numeric} - {*self.named} and not sharing_rows(self.table, cells):
+        numeric = [at for at in self.numeric if at not in self.named]
+        equal_lists = (cells == cells[:, :1]).all() and self.holds_ranks(numeric)
+        if numeric and not equal_lists and not sharing_rows(self.table, cells):
             return []
         return sharing(self.table, self.named)
 
@@ -133,6 +138,16 @@ class ListTable:
             table.notes.append("some names are dates, as spreadsheets make of genes such as SEPT1")
         names = table.texts(cells[present])
         return [names[start:end] for start, end in pairwise(starts_of(present.sum(axis=1)))]
+
+
+_made: WeakKeyDictionary[InputFile, ListTable] = WeakKeyDictionary()
+
+
+def list_table(file: InputFile) -> ListTable:
+    """Made once, since several readers ask about each file."""
+    if file not in _made:
+        _made[file] = ListTable(file)
+    return _made[file]
 
 
 def _table_of(file: InputFile) -> Table:

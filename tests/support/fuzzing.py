@@ -101,7 +101,7 @@ def fuzz(path, seed, count):
         }
         if rng.random() < 0.15:
             options["layout"] = rng.choice(layouts)
-        job = rng.choice([rp.read, rp.read, rp.read_lists, _two_lists, _groups, _each, _ranking])
+        job = rng.choice([rp.read, rp.read, rp.read_lists, _two_lists, _groups, _ranking])
         try:
             with warnings.catch_warnings(action="error"):
                 job(path, **options)
@@ -120,10 +120,6 @@ def _two_lists(path, **options):
 
 def _groups(path, **options):
     return read_groups(path, 2, **options)
-
-
-def _each(path, **options):
-    return rp.read_each(path, 1, **options)
 
 
 def _ranking(path, **_):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 import rankplat as rp
-from rankplat.readers.list_tables import ListTable, repeat_share, sharing
+from rankplat.readers.list_tables import ListTable, list_table, repeat_share, sharing
 from rankplat.readers.lists import Lists, named_lists
 from rankplat.readers.table import brief
 
@@ -15,7 +15,7 @@ _MARKS = *_UNORDERED, "ranked", "named_genes"
 
 
 def in_columns(file: rp.InputFile) -> Lists:
-    view = ListTable(file)
+    view = list_table(file)
     table, kept = view.table, view.named
     if file.options.columns is None:
         lone = [at for at in kept if at not in view.shared]
@@ -44,7 +44,7 @@ def in_columns(file: rp.InputFile) -> Lists:
 
 
 def in_rows(file: rp.InputFile) -> Lists:
-    view = ListTable(file)
+    view = list_table(file)
     table, kept = view.table, view.columns
     if file.options.columns is None:
         kept = kept[_label_count(view) :]
@@ -96,7 +96,7 @@ def _label_count(view: ListTable) -> int:
 def _spec(direction: str) -> rp.ReaderSpec:
     return rp.ReaderSpec(
         f"lists-in-{direction}",
-        lambda file: ListTable(file).direction == direction,
+        lambda file: list_table(file).direction == direction,
         in_rows if direction == "rows" else in_columns,
         f"a list in each {direction[:-1]}",
         ("cells", "judges", "columns", "missing"),

@@ -7,7 +7,7 @@ import numpy as np
 import rankplat as rp
 from rankplat.model.numbers import Floats
 from rankplat.readers import vocabulary
-from rankplat.readers.list_tables import ListTable, repeat_share
+from rankplat.readers.list_tables import ListTable, list_table, repeat_share
 from rankplat.readers.lists import Lists
 from rankplat.readers.table import TEXT
 
@@ -15,7 +15,7 @@ _STATISTIC = r"(?i)log.*f(old)?.?c|\blfc|^(t|z|stat|statistic|nes)$"
 
 
 def recognise(file: rp.InputFile) -> bool:
-    view = ListTable(file)
+    view = list_table(file)
     if view.direction or view.is_ballots or not (named := _object_columns(view)):
         return False
     table, numeric = view.table, [at for at in view.numeric if at not in named]
@@ -75,7 +75,7 @@ def _is_sorted(view: ListTable, columns: list[int]) -> bool:
 
 
 def read(file: rp.InputFile) -> Lists:
-    view = ListTable(file)
+    view = list_table(file)
     table, cells, named = view.table, file.options.cells, _object_columns(view)
     if not named:
         raise rp.InputError("has no column of distinct objects")
@@ -115,12 +115,12 @@ def read_rnk(file: rp.InputFile) -> Lists:
     """GSEA's pairs of an object and a score, in any order, under an optional header."""
     text = re.sub(rb"(?m)^#.*", b"", file.utf8)
     plain = rp.InputFile(file.name, text, file.options).with_options(encoding=None, header=0)
-    view = ListTable(plain)
+    view = list_table(plain)
     if view.table.width < 2:
         raise rp.InputError("a .rnk file has an object and a score on each line")
     first = view.table.cells[0, 1]
     if view.table.kinds[first] == TEXT:
-        view = ListTable(plain.with_options(header=int(view.table.lines[0])))
+        view = list_table(plain.with_options(header=int(view.table.lines[0])))
     table, cells, values = view.table, file.options.cells, view.values(1, checked=True)
     table.skip([at for at in range(2, table.width) if table.cells[:, at].any()])
     counting = np.array_equal(values, np.arange(1, values.size + 1))
