@@ -18,6 +18,9 @@ from rankplat.readers.votes import starts_of
 _SAMPLE = 200
 _SORTING = "ranks", "scores"
 _INFINITIES = [sign + word for sign in ("", "+", "-") for word in ("inf", "infinity")]
+#: With these, meta-analysis tools such as MAIC say what kind of list a row holds.
+UNORDERED = "not_ranked", "unranked"
+_MARKS = *UNORDERED, "ranked", "named_genes"
 #: A separator that no text has, so that each line is one cell.
 _WHOLE_LINES = "\x1f"
 
@@ -37,6 +40,8 @@ class ListTable:
         self.columns = [at for at in chosen if texts[at] or numbers[at]]
         self.numeric = [at for at in self.columns if numbers[at] >= texts[at]]
         self.named = [at for at in self.columns if texts[at] > numbers[at]] or self._identifiers()
+        if self.options.cells == "items" and self.has_places:
+            self.named, self.numeric = [at for at in self.columns if not self.numbers_rows(at)], []
         if len(self.numeric) == len(self.columns) == 1 and self.options.cells in _SORTING:
             # Only the column to sort by was chosen.
             self.named = [at for at in every if texts[at] > numbers[at]]
@@ -61,13 +66,23 @@ class ListTable:
         values = np.nan_to_num(self._values[self.table.block(columns)], nan=1)
         return bool(((values >= 0) & (values <= max(values.shape)) & (values % 0.5 == 0)).all())
 
+    def is_marks(self, column: int) -> bool:
+        words = self.table.texts(self.table.cells[:20, column])
+        return all(word.lower() in _MARKS for word in words)
+
     def has_judges(self, objects: int) -> bool:
-        """Whether another column tells apart the rows that repeat an object, as in a long table."""
+        """Whether another column parts the rows into lists, as in a long table."""
         table = self.table
-        others = (at for at in self.columns[:_SAMPLE] if at != objects)
-        grouping = (at for at in others if repeat_share(table, table.cells[None, :, at]) >= 0.5)
+        repeated = repeat_share(table, table.cells[None, :, objects]) > 0.1
         keys = table.cells[:, objects].astype(np.int64) << 32
-        return any(np.unique(keys + table.cells[:, at]).size == table.height for at in grouping)
+        for at in self.columns[:20]:
+            cells, titled = table.cells[:, at], table.role(at) == "judge"
+            parts = (
+                (repeated or titled) and np.ptp(cells) and repeat_share(table, cells[None]) >= 0.5
+            )
+            if parts and np.unique(keys + cells).size == table.height:
+                return repeated or not any(map(vocabulary.is_p_value, table.titles))
+        return False
 
     @cached_property
     def is_ballots(self) -> bool:
@@ -95,11 +110,7 @@ class ListTable:
     @property
     def has_places(self) -> bool:
         """Whether the last titles count, as V1 and V2 do, and not as "study 1" and "study 2"."""
-        titles = [self.table.title(at) for at in self.columns[-2:]]
-        place = (
-            r"(?i)(v|x|col|column|top|rank|pos|position|place|choice|gene|item)?[ _.]?\d+\w{0,2}"
-        )
-        return all(re.fullmatch(place, title) for title in titles)
+        return all(is_place(self.table.title(at)) for at in self.columns[-2:])
 
     @cached_property
     def direction(self) -> str | None:
@@ -107,18 +118,25 @@ class ListTable:
         table, stated = self.table, self.options.judges
         if len(self.named) < 2 or self.is_ballots:
             return None
-        if stated or table.height == 1:
-            return stated or "rows"
         titled = bool(table.titles) and not self.has_places
+        # Rows under other titles, or beside numbers, are left to the readers of rankings.
+        rows = None if titled or {*self.numeric} - {*self.named, 0} else "rows"
+        if stated or (table.height == 1 and not titled):
+            return "columns" if stated == "columns" else rows
+        if any(self.is_marks(at) for at in self.named[:4]):
+            return rows
         tall = table.height > len(self.named)
-        cells = table.block(self.shared if self.shared and (tall or titled) else self.named)
-        down, along = repeat_share(table, cells.T[:_SAMPLE]), repeat_share(table, cells[:_SAMPLE])
+        places = [at for at in self.named if self.has_places and is_place(table.title(at))]
+        cells = table.block(places or (self.shared if tall or titled else []) or self.named)
+        down, along = repeat_share(table, cells.T[:20]), repeat_share(table, cells[:_SAMPLE])
         if not self.shared:
-            return "rows" if down >= 0.25 and not titled and not self.numeric else None
+            return rows if down >= 0.25 else None
         if along * 2 < down and (down >= 0.5 or not (titled and tall)):
-            return None if {*self.numeric} - {*self.named, 0} else "rows"
+            return rows
         if down * 2 < along or tall or titled:
             return "columns"
+        if places and places != self.named:
+            return rows
         raise Ambiguous(
             "the lists may run down the columns or along the rows",
             {"judges": "columns", "means": "a list in each column"},
@@ -148,6 +166,11 @@ def list_table(file: InputFile) -> ListTable:
     if file not in _made:
         _made[file] = ListTable(file)
     return _made[file]
+
+
+def is_place(title: str) -> bool:
+    stems = "[a-z]|col|column|top|rank|pos|position|place|choice|gene|item"
+    return bool(re.fullmatch(rf"(?i)({stems})?[ _.]?\d{{1,3}}(st|nd|rd|th)?|[vx]\d+", title))
 
 
 def _table_of(file: InputFile) -> Table:

@@ -105,10 +105,10 @@ def _check_xlsx_sheet(parts: dict[str, bytes], name: str) -> None:
 
 
 def _xlsx_extent(xml: bytes) -> tuple[int, str]:
-    letters = set(map(bytes.upper, re.findall(rb"""\sr=["']([A-Za-z]+)""", xml)))
+    letters = set(map(bytes.upper, re.findall(rb"""r(?<=\sr)=["']([A-Za-z]+)""", xml)))
     last = max(letters, key=lambda column: (len(column), column), default=b"")
     width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
-    height = max(map(int, set(re.findall(rb"""\sr=["'][A-Za-z]*(\d+)""", xml))), default=0)
+    height = max(map(int, set(re.findall(rb"""r(?<=\sr)=["'][A-Za-z]*(\d+)""", xml))), default=0)
     return width * height, f"cell {last.decode()}{height}"
 
 

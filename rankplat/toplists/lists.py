@@ -113,7 +113,8 @@ def as_lists(data: Any) -> RankedLists:
 
 def _check_names(names: Sequence[str]) -> None:
     if not 2 <= len(names) <= MAX_LISTS:
-        hint = "each column of a table is one list" if names[1:] else "give more columns or files"
+        more = "give more columns or files, or --cells if each column of numbers is a list"
+        hint = "each column of a table is one list" if names[1:] else more
         raise InputError(f"topk compares 2 to {MAX_LISTS} lists, not {len(names):,}; {hint}")
     for name in names:
         if names.count(name) > 1:

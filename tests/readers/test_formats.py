@@ -68,6 +68,7 @@ def test_variations_need_no_ending(read, text, expected):
         ("v.abif", "2: A > > B", "line 1"),
         ("v.txt", "[[a], [b]]\n[[a], [b]", "line 2"),
         ("v.txt", "1 Q0 a 1 1 x\n1 Q0 b 2 2 x\n", "--cells scores .* or --cells ranks"),
+        ("v.txt", "1 Q0 a 1 1 x\n1 Q0 a 1 1 x\n", "line 2: the run has this document"),
         ("v.txt", "1 Q0 a 1 1 x\n2 Q0 b 1 2 x\n", "use --each topic"),
     ],
 )

@@ -150,3 +150,24 @@ def test_known_lists_read_back_or_are_refused(saved, write):
         assert lists in found or not found, [path.read_text() for path in paths]
         read += found == [lists]
     assert read > 100
+
+
+def test_labels_that_repeat_each_other_are_no_objects(saved):
+    rows = ["1,North,North,x,y,z", "2,South,South,y,x,z", "3,North,North,x,z,y"]
+    lists = rp.read_lists(saved("\n".join(["id,precinct,site,Rank 1,Rank 2,Rank 3", *rows])))
+    assert lists == {"1": list("xyz"), "2": list("yxz"), "3": list("xzy")}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("study,1,2,3,4\ns,a,b,c,d\nt,b,a,d,c\n", {}, {"s": "abcd", "t": "badc"}),
+        ("study,g1,g2,g3\ns,a,b,x\nt,a,b,y\nu,b,a,z", {}, {"s": "abx", "t": "aby", "u": "baz"}),
+        (",V1,V2,V3\ns,7,8,9\nt,8,7,9\n", {"cells": "items"}, {"s": "789", "t": "879"}),
+        ("k,s,RANKED,a,b\nk,t,RANKED,c,d\n", {}, {"s": "ab", "t": "cd"}),
+        ("study,gene,rank\ns,a,2\ns,b,1\nt,c,1\nt,d,2\n", {}, {"s": "ba", "t": "cd"}),
+    ],
+)
+def test_labels_are_not_one_list(saved, text, options, expected):
+    lists = rp.read_lists(saved(text), **options)
+    assert {name: "".join(objects) for name, objects in lists.items()} == expected

@@ -1,17 +1,18 @@
 """Several lists for `topk` in one table of names: one in each column, or one in each row."""
 
-import re
-
 import numpy as np
 
 import rankplat as rp
-from rankplat.readers.list_tables import ListTable, list_table, repeat_share, sharing
+from rankplat.readers.list_tables import (
+    UNORDERED,
+    ListTable,
+    is_place,
+    list_table,
+    repeat_share,
+    sharing,
+)
 from rankplat.readers.lists import Lists, named_lists
 from rankplat.readers.table import brief
-
-#: With these, meta-analysis tools such as MAIC say what kind of list a row holds.
-_UNORDERED = "not_ranked", "unranked"
-_MARKS = *_UNORDERED, "ranked", "named_genes"
 
 
 def in_columns(file: rp.InputFile) -> Lists:
@@ -50,10 +51,10 @@ def in_rows(file: rp.InputFile) -> Lists:
         kept = kept[_label_count(view) :]
     if not kept:
         raise rp.InputError("has labels but no objects")
-    labels = [at for at in range(kept[0]) if _is_distinct(view, at) and not _is_marks(view, at)]
+    labels = [at for at in range(kept[0]) if _is_distinct(view, at) and not view.is_marks(at)]
     numbered = [f"list {row + 1}" * (table.height > 1) for row in range(table.height)]
     names = table.texts(table.cells[:, labels[-1]]) if labels else numbered
-    for row, _ in np.argwhere(np.isin(table.cells[:, : kept[0]], table.words.spelled(_UNORDERED))):
+    for row, _ in np.argwhere(np.isin(table.cells[:, : kept[0]], table.words.spelled(UNORDERED))):
         raise rp.InputError(
             f"line {table.lines[row]}: the list {brief(names[row])} is marked as having no order, "
             "which topk needs; delete that line"
@@ -68,21 +69,15 @@ def _is_distinct(view: ListTable, column: int) -> bool:
     return np.unique(view.table.cells[:, column]).size == view.table.height > 1
 
 
-def _is_marks(view: ListTable, column: int) -> bool:
-    return all(text.lower() in _MARKS for text in view.table.texts(view.table.cells[:, column]))
-
-
 def _label_count(view: ListTable) -> int:
     """How many columns stand before the objects. Those share no name with another column."""
     table, front = view.table, view.columns[:8]
     shared = sharing(table, view.columns)
     lone = front[: next((n for n, at in enumerate(front) if at in shared), len(front) - 1)]
-    if marked := [count for count, at in enumerate(lone, 1) if _is_marks(view, at)]:
+    if marked := [count for count, at in enumerate(lone, 1) if view.is_marks(at)]:
         return marked[-1]
     if view.has_places:
-        stem = re.sub(r"\d+", "", table.title(view.columns[-1]))
-        titles = [table.title(at) for at in lone]
-        return sum(not title or re.sub(r"\d+", "", title) != stem for title in titles)
+        return [is_place(table.title(at)) for at in view.columns].index(True)
     varied = [count for count, at in enumerate(lone, 1) if np.ptp(table.cells[:, at])]
     if not varied or (varied == [1] and table.height > 2 and _is_distinct(view, lone[0])):
         return len(varied)

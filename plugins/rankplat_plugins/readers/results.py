@@ -16,17 +16,20 @@ _STATISTIC = r"(?i)log.*f(old)?.?c|\blfc|^(t|z|stat|statistic|nes)$"
 
 def recognise(file: rp.InputFile) -> bool:
     view = list_table(file)
-    if view.direction or view.is_ballots or not (named := _object_columns(view)):
+    if view.is_ballots or view.shared or view.direction or not (named := _object_columns(view)):
         return False
     table, numeric = view.table, [at for at in view.numeric if at not in named]
-    if repeat_share(table, table.cells[None, :, named[0]]) > 0.1 and view.has_judges(named[0]):
+    if view.has_judges(named[0]):
         return False
-    # Several columns of numbers that no title explains are judges, unless the rows follow one.
+    if not numeric and len(named) > 1 and table.role(named[0]) != "item":
+        readings = ({"columns": at + 1, "means": "it holds the list"} for at in named[:3])
+        each = {"judges": "columns", "means": "each is a list"}
+        raise rp.Ambiguous("the columns have no name in common", *readings, each)
     if len(numeric) < 2 or _p_values(view) or any(_explained(view, at) for at in numeric):
         return True
-    return (
-        file.options.cells is None and not view.holds_ranks(numeric) and _is_sorted(view, numeric)
-    )
+    # Several columns of numbers that no title explains are judges, unless many rows follow one.
+    plain = file.options.cells is None and table.height >= 10 and not view.holds_ranks(numeric)
+    return plain and _is_sorted(view, numeric)
 
 
 def _explained(view: ListTable, column: int) -> bool:
@@ -37,7 +40,10 @@ def _explained(view: ListTable, column: int) -> bool:
 def _object_columns(view: ListTable) -> list[int]:
     """Those that could name the objects, the likeliest first."""
     table = view.table
-    varied = [at for at in view.named if repeat_share(table, table.cells[None, :, at]) < 0.5]
+    codes = [at for at in view.numeric if table.role(at) == "item" and at not in view.named]
+    varied = [
+        at for at in view.named + codes if repeat_share(table, table.cells[None, :, at]) < 0.5
+    ]
     return sorted(varied, key=lambda at: table.role(at) != "item")
 
 
@@ -67,7 +73,8 @@ def _is_sorted(view: ListTable, columns: list[int]) -> bool:
         values = view.values(at)
         trend, signed = _trend(values), (values < 0).any()
         like_ranks = not (signed or (values > 1).any()) or view.holds_ranks([at])
-        if trend > 0 and like_ranks and view.table.role(at) != "score":
+        scores = view.table.role(at) == "score" or re.search(_STATISTIC, view.table.title(at))
+        if trend > 0 and like_ranks and not scores:
             return True
         if at not in p_values and (trend or (signed and _trend(abs(values)))) < 0:
             return True

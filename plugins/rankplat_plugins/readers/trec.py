@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 import rankplat as rp
-from rankplat.kernels.parsing import split_cells
+from rankplat.kernels.parsing import best_mentions, split_cells
 from rankplat.readers.lists import Lists, lists_of
 from rankplat.readers.table import Table
 from rankplat.readers.votes import numbered
@@ -45,6 +45,9 @@ def _runs(file: rp.InputFile) -> rp.Votes:
     starts = np.flatnonzero(np.concatenate(([True], ~within, [True])))
     items, entries = numbered(table.words, documents[order])
     votes = rp.Votes(items, starts, entries, np.arange(order.size), ["TREC runs"], unranked="below")
+    if not (single := best_mentions(starts, entries, votes.values)).all():
+        line = table.lines[order[single.argmin()]]
+        raise rp.InputError(f"line {line}: the run has this document already; give each run a tag")
     firsts = order[starts[:-1]]
     votes.names, votes.groups, votes.words = table.texts(tags[firsts]), topics[firsts], table.words
     return votes
