@@ -13,7 +13,7 @@ from rankplat.stats import Results, solve_each
 @reporting.study(Results)
 def run(arguments: argparse.Namespace, settings: reporting.Settings) -> Results:
     if arguments.trace is not None or arguments.trace_nodes is not None:
-        raise InputError("--trace records one search, so it does not go with --each")
+        raise InputError("--trace records one search, and --each runs one for each question")
     questions = read_each(arguments.file, arguments.each, **reading_options(arguments))
     note(next(iter(questions.values())).reading)
     return solve_each(questions, all_optima=arguments.all, **settings)

@@ -1,6 +1,7 @@
 """rankplat solve"""
 
 import argparse
+import os
 
 import rankplat
 from rankplat.cli.constraining import add_constraint_flags, constraints_of
@@ -8,7 +9,7 @@ from rankplat.cli.output import note, print_answer
 from rankplat.cli.reading import add_reading_flags, read_profile
 from rankplat.cli.searching import add_search_flags, search_settings
 from rankplat.cli.writing import OutputFile, add_output_flags, check_renderers, file_format
-from rankplat.errors import InputError
+from rankplat.errors import Ambiguous, InputError
 from rankplat.limits import MAX_OPTIMA
 from rankplat.model.result import Result
 from rankplat.solving import solve
@@ -43,16 +44,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.each is not None:
-        from rankplat.cli import each
-
-        return each.run(arguments)
+        return _run_each(arguments)
     constraints, settings = constraints_of(arguments), search_settings(arguments)
     check_renderers(Result.view_kind, arguments, _data_formats(arguments))
     if arguments.trace is not None:
         settings["trace"] = True if arguments.trace_nodes is None else arguments.trace_nodes
     elif arguments.trace_nodes is not None:
         raise InputError("--trace-nodes needs --trace FILE")
-    profile = read_profile(arguments.file, arguments)
+    try:
+        profile = read_profile(arguments.file, arguments)
+    except Ambiguous as doubt:
+        # The topics of TREC runs can only be meant apart. A pipe cannot be read again.
+        by_topic = [reading.get("each") for reading in doubt.readings] == ["topic"]
+        if not by_topic or not os.path.isfile(arguments.file):
+            raise
+        arguments.each = "topic"
+        return _run_each(arguments)
     try:
         result = solve(profile, constraints=constraints, all_optima=arguments.all, **settings)
     except TracedError as error:
@@ -67,6 +74,13 @@ def run(arguments: argparse.Namespace) -> int:
     for path in arguments.output:
         _write(result, path, arguments)
     return 1 if result.ranking is None else 0
+
+
+def _run_each(arguments: argparse.Namespace) -> int:
+    """The statistics are loaded only here, since a single solve must start quickly."""
+    from rankplat.cli import each
+
+    return each.run(arguments)
 
 
 def _data_formats(arguments: argparse.Namespace) -> tuple[str, ...]:

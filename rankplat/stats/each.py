@@ -183,11 +183,6 @@ def solve_each(
         cause = refused[labels[0]]
         alike = set(refused.values()) == {cause}
         raise InputError(cause if alike else f"no question can be solved; {labels[0]}: {cause}")
-    return Results(
-        labels=labels,
-        results={label: solved[label] for label in labels if label in solved},
-        unsolved={
-            label: refused.get(label, _NOT_REACHED) for label in labels if label not in solved
-        },
-        interrupted=batch.interrupted,
-    )
+    results = {label: solved[label] for label in labels if label in solved}
+    unsolved = {label: refused.get(label, _NOT_REACHED) for label in labels if label not in results}
+    return Results(labels=labels, results=results, unsolved=unsolved, interrupted=batch.interrupted)

@@ -1,6 +1,7 @@
 import _thread
 import csv
 import json
+import threading
 import time
 
 import numpy as np
@@ -102,7 +103,7 @@ def test_ctrl_c_keeps_what_is_done_and_the_best_of_what_is_running():
         if problem.profile is not data["q2"]:
             return context.run("auto") and None
         context.offer([1, 2, 3, 4, 5])
-        _thread.interrupt_main()
+        threading.Timer(0.2, _thread.interrupt_main).start()
         while not context.should_stop(10**6):
             time.sleep(0.001)
         return None
@@ -119,6 +120,17 @@ def test_the_command(rankplat_command, years):
     found = [(each["label"], each["buckets"]) for each in json.loads(run.stdout)["results"]]
     assert found == [("2020", [["a", "b"], ["c"]]), ("2021", [["=d"], ["a"]])]
     assert run.returncode == 0
+
+
+def test_trec_runs_give_one_result_a_topic(rankplat_command, tmp_path):
+    path = tmp_path / "runs.txt"
+    path.write_text("7 Q0 a 1 9 x\n7 Q0 b 2 8 x\n7 Q0 a 1 3 y\n8 Q0 c 1 9 x\n8 Q0 a 2 8 x\n")
+    results = json.loads(rankplat_command("solve", path, "--json").stdout)["results"]
+    found = {each["label"]: each["buckets"] for each in results}
+    assert found == {"7": [["a"], ["b"]], "8": [["c"], ["a"]]}
+    piped = rankplat_command("solve", "-", input=path.read_text())
+    assert piped.returncode == 2
+    assert "--each topic" in piped.stderr
 
 
 def test_one_table_holds_every_ranking_and_caveat(rankplat_command, years):
