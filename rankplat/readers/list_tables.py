@@ -18,6 +18,7 @@ from rankplat.readers.votes import starts_of
 _SAMPLE = 200
 _SORTING = "ranks", "scores"
 _INFINITIES = [sign + word for sign in ("", "+", "-") for word in ("inf", "infinity")]
+_PLACE = r"(?i)(?:[a-z]|col|column|top|rank|pos|position|place|choice|gene|item)?[ _.]?(\d{1,7})"
 #: With these, meta-analysis tools such as MAIC say what kind of list a row holds.
 UNORDERED = "not_ranked", "unranked"
 _MARKS = *UNORDERED, "ranked", "named_genes"
@@ -40,7 +41,7 @@ class ListTable:
         self.columns = [at for at in chosen if texts[at] or numbers[at]]
         self.numeric = [at for at in self.columns if numbers[at] >= texts[at]]
         self.named = [at for at in self.columns if texts[at] > numbers[at]] or self._identifiers()
-        if self.options.cells == "items" and self.has_places:
+        if self.options.cells == "items" and self.places:
             self.named, self.numeric = [at for at in self.columns if not self.numbers_rows(at)], []
         if len(self.numeric) == len(self.columns) == 1 and self.options.cells in _SORTING:
             # Only the column to sort by was chosen.
@@ -107,10 +108,18 @@ class ListTable:
             return []
         return sharing(self.table, self.named)
 
-    @property
-    def has_places(self) -> bool:
-        """Whether the last titles count, as V1 and V2 do, and not as "study 1" and "study 2"."""
-        return all(is_place(self.table.title(at)) for at in self.columns[-2:])
+    @cached_property
+    def places(self) -> list[int]:
+        """The columns titled as V1 and V2 are, in that order, if no other has their names."""
+        table = self.table
+        found = {at: re.fullmatch(_PLACE, table.title(at)) for at in self.columns}
+        numbers = {at: int(place[1]) for at, place in found.items() if place}
+        others = [at for at in self.named if at not in numbers]
+        if len(numbers) < 2 or len({*numbers.values()}) < len(numbers):
+            return []
+        names = np.unique(table.block(others))
+        shared = np.isin(table.block([*numbers]), names[table.kinds[names] >= VAGUE]).any()
+        return [] if shared else sorted(numbers, key=numbers.__getitem__)
 
     @cached_property
     def direction(self) -> str | None:
@@ -118,7 +127,7 @@ class ListTable:
         table, stated = self.table, self.options.judges
         if len(self.named) < 2 or self.is_ballots:
             return None
-        titled = bool(table.titles) and not self.has_places
+        titled = bool(table.titles) and not self.places
         # Rows under other titles, or beside numbers, are left to the readers of rankings.
         rows = None if titled or {*self.numeric} - {*self.named, 0} else "rows"
         if stated or (table.height == 1 and not titled):
@@ -126,7 +135,7 @@ class ListTable:
         if any(self.is_marks(at) for at in self.named[:4]):
             return rows
         tall = table.height > len(self.named)
-        places = [at for at in self.named if self.has_places and is_place(table.title(at))]
+        places = [at for at in self.places if at in self.named]
         cells = table.block(places or (self.shared if tall or titled else []) or self.named)
         down, along = repeat_share(table, cells.T[:20]), repeat_share(table, cells[:_SAMPLE])
         if not self.shared:
@@ -135,7 +144,7 @@ class ListTable:
             return rows
         if down * 2 < along or tall or titled:
             return "columns"
-        if places and places != self.named:
+        if places and len(places) < len(self.named):
             return rows
         raise Ambiguous(
             "the lists may run down the columns or along the rows",
@@ -168,18 +177,14 @@ def list_table(file: InputFile) -> ListTable:
     return _made[file]
 
 
-def is_place(title: str) -> bool:
-    stems = "[a-z]|col|column|top|rank|pos|position|place|choice|gene|item"
-    return bool(re.fullmatch(rf"(?i)({stems})?[ _.]?\d{{1,3}}(st|nd|rd|th)?|[vx]\d+", title))
-
-
 def _table_of(file: InputFile) -> Table:
     grid, options = file.grid, file.options
     if options.separator is None and "separated by spaces" in grid.notes and not _is_spaced(file):
         return file.with_options(separator=_WHOLE_LINES).table
     # A list may be one line, and an infinite score is no title.
     infinite = np.isin(grid.cells[0], grid.words.spelled(_INFINITIES)).any()
-    if options.header is None and (infinite or grid.height == 1):
+    one_line = grid.height == 1 and not any(map(vocabulary.is_p_value, grid.texts(grid.cells[0])))
+    if options.header is None and (infinite or one_line):
         return file.with_options(header=0).table
     return file.table
 

@@ -164,6 +164,7 @@ def test_labels_that_repeat_each_other_are_no_objects(saved):
         ("study,1,2,3,4\ns,a,b,c,d\nt,b,a,d,c\n", {}, {"s": "abcd", "t": "badc"}),
         ("study,g1,g2,g3\ns,a,b,x\nt,a,b,y\nu,b,a,z", {}, {"s": "abx", "t": "aby", "u": "baz"}),
         (",V1,V2,V3\ns,7,8,9\nt,8,7,9\n", {"cells": "items"}, {"s": "789", "t": "879"}),
+        ("V2,V1,study,note\nb,a,s,x\na,b,t,x\nc,a,u,y", {}, {"s": "ab", "t": "ba", "u": "ac"}),
         ("k,s,RANKED,a,b\nk,t,RANKED,c,d\n", {}, {"s": "ab", "t": "cd"}),
         ("study,gene,rank\ns,a,2\ns,b,1\nt,c,1\nt,d,2\n", {}, {"s": "ba", "t": "cd"}),
     ],

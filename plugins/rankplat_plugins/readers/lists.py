@@ -6,7 +6,6 @@ import rankplat as rp
 from rankplat.readers.list_tables import (
     UNORDERED,
     ListTable,
-    is_place,
     list_table,
     repeat_share,
     sharing,
@@ -30,14 +29,7 @@ def in_columns(file: rp.InputFile) -> Lists:
                 reading = {"columns": [at + 1 for at in kept], "means": "the rows are in order"}
                 raise rp.Ambiguous(f"the rows are not sorted by {table.named(at)}", reading)
         table.skip([at for at in view.columns if at not in kept])
-    if file.options.header is None and not table.titles:
-        first, below = table.cells[0, kept], table.block(kept)[1:]
-        if len({*first}) == len(kept) and not np.isin(below, first).any():
-            raise rp.Ambiguous(
-                f"line {table.lines[0]} shares no name with the other rows",
-                {"header": int(table.lines[0]), "means": "it names the lists"},
-                {"header": 0, "means": "it holds objects"},
-            )
+    _check_first_row(view, kept)
     names = [table.title(at) or f"list {at + 1}" for at in kept]
     lists = named_lists(zip(names, view.objects(table.block(kept).T), strict=True))
     file.notes += ["a list in each column, best first", *table.notes]
@@ -48,21 +40,36 @@ def in_rows(file: rp.InputFile) -> Lists:
     view = list_table(file)
     table, kept = view.table, view.columns
     if file.options.columns is None:
-        kept = kept[_label_count(view) :]
+        _check_first_row(view, kept)
+        kept = view.places or kept[_label_count(view) :]
     if not kept:
         raise rp.InputError("has labels but no objects")
-    labels = [at for at in range(kept[0]) if _is_distinct(view, at) and not view.is_marks(at)]
+    others = sorted({*range(table.width)} - {*kept}) if view.places else [*range(kept[0])]
+    labels = [at for at in others if _is_distinct(view, at) and not view.is_marks(at)]
     numbered = [f"list {row + 1}" * (table.height > 1) for row in range(table.height)]
-    names = table.texts(table.cells[:, labels[-1]]) if labels else numbered
-    for row, _ in np.argwhere(np.isin(table.cells[:, : kept[0]], table.words.spelled(UNORDERED))):
+    label = labels[:1] if view.places else labels[-1:]
+    names = table.texts(table.cells[:, label[0]]) if label else numbered
+    for row, _ in np.argwhere(np.isin(table.block(others), table.words.spelled(UNORDERED))):
         raise rp.InputError(
             f"line {table.lines[row]}: the list {brief(names[row])} is marked as having no order, "
             "which topk needs; delete that line"
         )
-    table.skip([at for at in range(kept[0]) if at not in labels[-1:]])
+    table.skip([at for at in others if at not in label])
     lists = named_lists(zip(names, view.objects(table.block(kept)), strict=True))
     file.notes += ["a list in each row, best first", *table.notes]
     return lists
+
+
+def _check_first_row(view: ListTable, columns: list[int]) -> None:
+    table, cells = view.table, view.table.block(columns)
+    if view.options.header is None and not table.titles and table.height > 2:
+        first = cells[0, cells[0] != 0]
+        if np.unique(first).size == first.size and not np.isin(cells[1:], first).any():
+            raise rp.Ambiguous(
+                f"line {table.lines[0]} shares no name with the other rows",
+                {"header": int(table.lines[0]), "means": "it is the header"},
+                {"header": 0, "means": "it holds objects"},
+            )
 
 
 def _is_distinct(view: ListTable, column: int) -> bool:
@@ -76,8 +83,6 @@ def _label_count(view: ListTable) -> int:
     lone = front[: next((n for n, at in enumerate(front) if at in shared), len(front) - 1)]
     if marked := [count for count, at in enumerate(lone, 1) if view.is_marks(at)]:
         return marked[-1]
-    if view.has_places:
-        return [is_place(table.title(at)) for at in view.columns].index(True)
     varied = [count for count, at in enumerate(lone, 1) if np.ptp(table.cells[:, at])]
     if not varied or (varied == [1] and table.height > 2 and _is_distinct(view, lone[0])):
         return len(varied)

@@ -123,19 +123,19 @@ def read_rnk(file: rp.InputFile) -> Lists:
     text = re.sub(rb"(?m)^#.*", b"", file.utf8)
     plain = rp.InputFile(file.name, text, file.options).with_options(encoding=None, header=0)
     view = list_table(plain)
-    if view.table.width < 2:
+    if len(view.columns) < 2:
         raise rp.InputError("a .rnk file has an object and a score on each line")
-    first = view.table.cells[0, 1]
-    if view.table.kinds[first] == TEXT:
+    objects, scores, *others = view.columns
+    if view.table.kinds[view.table.cells[0, scores]] == TEXT:
         view = list_table(plain.with_options(header=int(view.table.lines[0])))
-    table, cells, values = view.table, file.options.cells, view.values(1, checked=True)
-    table.skip([at for at in range(2, table.width) if table.cells[:, at].any()])
+    table, cells, values = view.table, file.options.cells, view.values(scores, checked=True)
+    table.skip(others)
     counting = np.array_equal(values, np.arange(1, values.size + 1))
-    if cells is None and (counting or vocabulary.is_p_value(table.title(1))):
-        raise rp.Ambiguous("the numbers look like ranks or p-values", *_orders(view, [1])[:2])
+    if cells is None and (counting or vocabulary.is_p_value(table.title(scores))):
+        raise rp.Ambiguous("the numbers look like ranks or p-values", *_orders(view, [scores])[:2])
     keys = {"ranks": values, "items": np.zeros(values.size)}.get(cells or "", -values)
     rows = np.argsort(keys, kind="stable")[: np.count_nonzero(~np.isnan(keys))]
-    lists = Lists({"": view.objects(table.cells[None, rows, 0])[0]})
+    lists = Lists({"": view.objects(table.cells[None, rows, objects])[0]})
     file.notes += [f".rnk {cells or 'scores, largest first'}", *table.notes]
     return lists
 
