@@ -47,6 +47,17 @@ class ListTable:
             # Only the column to sort by was chosen.
             self.named = [at for at in every if texts[at] > numbers[at]]
 
+    @cached_property
+    def statistics(self) -> list[int]:
+        """The columns of numbers that are not identifiers."""
+        return sorted({*self.numeric} - {*self.named})
+
+    @cached_property
+    def rank_column(self) -> list[int]:
+        """The one that is titled as ranks, unless several are."""
+        titled = [at for at in self.numeric if self.table.role(at) == "rank"]
+        return titled if len(titled) == 1 else []
+
     def _identifiers(self) -> list[int]:
         whole = [at for at in self.columns if not (np.nan_to_num(self.values(at)) % 1).any()]
         whole = [at for at in whole if self.table.role(at) not in ("rank", "score", "weight")]
@@ -102,7 +113,7 @@ class ListTable:
     def shared(self) -> list[int]:
         """Beside numbers, two columns that agree only row by row are two names of one object."""
         cells = self.table.block(self.named)
-        numeric = [at for at in self.numeric if at not in self.named]
+        numeric = self.statistics
         equal_lists = (cells == cells[:, :1]).all() and self.holds_ranks(numeric)
         if numeric and not equal_lists and not sharing_rows(self.table, cells):
             return []
@@ -129,13 +140,13 @@ class ListTable:
             return None
         titled = bool(table.titles) and not self.places
         # Rows under other titles, or beside numbers, are left to the readers of rankings.
-        rows = None if titled or {*self.numeric} - {*self.named, 0} else "rows"
+        rows = None if titled or {*self.statistics} - {0} else "rows"
         if stated or (table.height == 1 and not titled):
             return "columns" if stated == "columns" else rows
         if any(self.is_marks(at) for at in self.named[:4]):
             return rows
         tall = table.height > len(self.named)
-        places = [at for at in self.places if at in self.named]
+        places = sorted({*self.places} & {*self.named})
         cells = table.block(places or (self.shared if tall or titled else []) or self.named)
         down, along = repeat_share(table, cells.T[:20]), repeat_share(table, cells[:_SAMPLE])
         if not self.shared:

@@ -104,6 +104,7 @@ def test_damaged_files_are_read_or_refused(tmp_path):
     [
         (b"judges with these ranks\n2\n1,,1\n", "names no items"),
         (b"\xef\xbb\xbf", "is empty"),
+        (b"2\n1,a\n2,b\n1,3\x1f,1\n1,1\n", "claims 3 voters"),
     ],
 )
 def test_what_fuzzing_found(read, caplog, content, cause):

@@ -65,7 +65,7 @@ def read(file: rp.InputFile) -> Votes:
 def _whole(text: str, what: str) -> int:
     if not (text.strip().isdecimal() and len(text) < 18):
         raise InputError(f"{what} must be a whole number, not {brief(text)}")
-    return int(text)
+    return int(text.strip())
 
 
 def _current_header(text: bytes) -> _Header:
@@ -112,7 +112,7 @@ def _check_claims(claims: dict[str, str], orders: Orders, items: int) -> None:
     voters = int(orders.counts.sum())
     if (claim := claims.get("NUMBER VOTERS")) and _whole(claim, "the voters") != voters:
         raise InputError(
-            f"the header claims {int(claim):,} voters but the orders have {voters:,}; "
+            f"the header claims {int(claim.strip()):,} voters but the orders have {voters:,}; "
             "the file may be cut short"
         )
     short = np.diff(orders.starts) < items

@@ -18,7 +18,7 @@ def recognise(file: rp.InputFile) -> bool:
     view = list_table(file)
     if view.is_ballots or view.shared or view.direction or not (named := _object_columns(view)):
         return False
-    table, numeric = view.table, [at for at in view.numeric if at not in named]
+    table, numeric = view.table, sorted({*view.numeric} - {*named})
     if view.has_judges(named[0]):
         return False
     if not numeric and len(named) > 1 and table.role(named[0]) != "item":
@@ -33,14 +33,13 @@ def recognise(file: rp.InputFile) -> bool:
 
 
 def _explained(view: ListTable, column: int) -> bool:
-    ranks = [at for at in view.numeric if view.table.role(at) == "rank"]
-    return ranks == [column] or bool(re.search(_STATISTIC, view.table.title(column)))
+    return column in view.rank_column or bool(re.search(_STATISTIC, view.table.title(column)))
 
 
 def _object_columns(view: ListTable) -> list[int]:
     """Those that could name the objects, the likeliest first."""
     table = view.table
-    codes = [at for at in view.numeric if table.role(at) == "item" and at not in view.named]
+    codes = [at for at in view.statistics if table.role(at) == "item"]
     varied = [
         at for at in view.named + codes if repeat_share(table, table.cells[None, :, at]) < 0.5
     ]
@@ -87,10 +86,9 @@ def read(file: rp.InputFile) -> Lists:
     if not named:
         raise rp.InputError("has no column of distinct objects")
     numeric = [at for at in view.numeric if at not in named and not view.numbers_rows(at)]
-    ranks = [at for at in view.numeric if table.role(at) == "rank"]
-    ranked = len(ranks) == 1
-    keys = numeric if cells == "scores" else ranks if ranked else _p_values(view)[:1]
-    in_order = not ranked and (not numeric or (cells is None and _is_sorted(view, numeric)))
+    ranks = view.rank_column
+    keys = numeric if cells == "scores" else ranks or _p_values(view)[:1]
+    in_order = not ranks and (not numeric or (cells is None and _is_sorted(view, numeric)))
     rows = np.arange(table.height)
     if cells == "items" or in_order:
         file.notes.append("rows in order, best first")
@@ -130,6 +128,8 @@ def read_rnk(file: rp.InputFile) -> Lists:
         view = list_table(plain.with_options(header=int(view.table.lines[0])))
     table, cells, values = view.table, file.options.cells, view.values(scores, checked=True)
     table.skip(others)
+    if np.isnan(values).all():
+        raise rp.InputError(f"has no score in {table.named(scores)}")
     counting = np.array_equal(values, np.arange(1, values.size + 1))
     if cells is None and (counting or vocabulary.is_p_value(table.title(scores))):
         raise rp.Ambiguous("the numbers look like ranks or p-values", *_orders(view, [scores])[:2])
