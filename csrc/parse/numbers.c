@@ -34,6 +34,15 @@ static double scaled(char *digits, int32_t count, int32_t power) {
     return power < 0 ? whole / scale : whole * scale;
 }
 
+// Tables of results write 85.3% and 0.81 ± 0.02.
+static bool ends_number(const uint8_t *at, const uint8_t *end) {
+    if (at < end && *at == '%')
+        at++;
+    if (at < end && *at == ' ')
+        at++;
+    return at == end || (end - at > 2 && at[0] == 0xC2 && at[1] == 0xB1);
+}
+
 static double value_of(const uint8_t *at, const uint8_t *end) {
     char digits[MOST_DIGITS + 16];
     int32_t count = 0, power = 0;
@@ -53,7 +62,7 @@ static double value_of(const uint8_t *at, const uint8_t *end) {
             exponent = rp_min(10 * exponent + (*at++ - '0'), HUGE_POWER);
         power += direction * (int32_t)exponent;
     }
-    if (count == 0 || at != end)
+    if (count == 0 || !ends_number(at, end))
         return NAN;
     const double value = sign * scaled(digits, count, power);
     return isfinite(value) ? value : NAN;

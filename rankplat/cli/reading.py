@@ -17,6 +17,8 @@ _TABLE_OPTIONS = (
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     group = add_table_flags(parser)
+    group.add_argument("--pairs", metavar="A,B,WINNER", help="the columns of a log of comparisons")
+    group.add_argument("--reverse", metavar="JUDGE,...", help="for these, the other end is best")
     group.add_argument("--weights", metavar="COLUMN", help="how much each judge counts")
     group.add_argument(
         "--unranked",
@@ -31,7 +33,7 @@ def add_table_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     add("--layout", metavar="NAME", help="the reader to use; rankplat plugins lists them")
     add("--cells", choices=CELLS, help="smallest is best, largest is best, or names in order")
     add("--judges", choices=JUDGES, help="where each ranking is")
-    add("--long", metavar="JUDGE,ITEM,RANK", help="the columns of a long table")
+    add("--long", metavar="JUDGE,ITEM,RANK", help="a long table's columns; JUDGE may be task+case")
     add("--columns", metavar="A,B", help="only these: names, patterns (Q1_*), positions (10-15)")
     add("--missing", action="append", metavar="WORD", help="marks a gap; may be repeated")
     add("--header", type=int, metavar="LINE", help="the header's line, or 0 for none")
@@ -43,11 +45,12 @@ def add_table_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `rankplat.read`."""
-    return {name: getattr(arguments, name) for name in (*_TABLE_OPTIONS, "weights", "unranked")}
+    names = *_TABLE_OPTIONS, "pairs", "reverse", "weights", "unranked"
+    return {name: getattr(arguments, name) for name in names}
 
 
 def read_profile(path: str, arguments: argparse.Namespace) -> Profile:
-    profile = readers.read(path, **reading_options(arguments))
+    profile: Profile = readers.read(path, **reading_options(arguments))
     note(profile.reading)
     return profile
 

@@ -187,6 +187,8 @@ class ReaderSpec:
     generic: bool = False
     #: "rankings" for Votes, a Profile or a Problem; "lists" for the named lists of `topk`.
     gives: str = "rankings"
+    #: The readers whose files it could mistake for its own. It is not asked if one of them answers.
+    yields_to: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         _require_function(self.name, self.recognise, ("file",))

@@ -9,6 +9,7 @@ from typing import Any
 
 from rankplat.errors import InputError
 from rankplat.files import PathLike
+from rankplat.model.frames import is_frame
 from rankplat.model.problem import Problem
 from rankplat.model.profile import Profile
 from rankplat.model.ranking import Ranking
@@ -26,11 +27,11 @@ __all__ = ["InputFile", "Lists", "Votes", "example", "parse_ranking", "write"]
 __all__ += ["read", "read_each", "read_groups", "read_lists"]
 
 
-def read(path: PathLike, **options: Any) -> Profile | Any:
+def read(path: PathLike | Any, **options: Any) -> Profile | Any:
     """The rankings in a file as a Profile, or a square matrix of costs as a Problem.
 
-    `path` may be gzipped, "-" for standard input, or "example:NAME". The options are needed only
-    where the file is ambiguous, and the result's `reading` says how it was read.
+    `path` may be gzipped, "-" for standard input, "example:NAME" or a DataFrame. The options are
+    needed only where the file is ambiguous, and the result's `reading` says how it was read.
 
     `layout` names the reader. `cells` is "ranks" (smallest is best), "scores" (largest is best) or
     "items" (names in order). `judges` is "rows" or "columns". `long` names the judge, item and rank
@@ -64,20 +65,18 @@ def read_each(path: PathLike, each: Column, **options: Any) -> dict[str, Profile
 
 
 def _read(path: PathLike, options: ReadOptions, limited: bool = False) -> Any:
-    name = source.name_of(path)
+    name = "DataFrame" if is_frame(path) else source.name_of(path)
     with source.blaming(source.shown(name)):
-        file = open_input(name, options)
+        file = InputFile(name, b"", options, path) if is_frame(path) else open_input(name, options)
         content = read_file(file)
         if isinstance(content, Problem):
-            size = f"pair costs of {counted(len(content), 'item')}"
-            notes = filter(None, [size, content.reading, *file.notes])
-            content.reading = printable(f"{source.shown(name)}: {'; '.join(notes)}")
+            notes = f"pair costs of {counted(len(content), 'item')}", content.reading, *file.notes
+            content.reading = printable(f"{source.shown(name)}: {'; '.join(filter(None, notes))}")
             return content
         content.notes += file.notes
-        profile = as_profile(content, name)
         if options.by is None and options.each is None:
-            return profile
-        return as_groups(content, profile, limited=limited, own_items=options.each is not None)
+            return as_profile(content, name)
+        return as_groups(content, name, limited, own_items=options.each is not None)
 
 
 def read_lists(paths: PathLike | Iterable[PathLike], **options: Any) -> Lists:

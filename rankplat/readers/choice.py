@@ -28,13 +28,15 @@ def read_file(file: InputFile, gives: Sequence[str] = ("rankings",)) -> Any:
         failures: list[str] = []
         found = islice(_working(file, doubt, gives, budget, failures), _MOST_READINGS)
         readings = list({flags(each): each for each in found}.values())
-        advice = " or ".join(map(_advice, readings))
+        advice = " or ".join(_advice(each, file.frame is not None) for each in readings)
         ending = f"; use {advice}" if advice else "".join(f"; {each}" for each in failures[:1])
         raise Ambiguous(f"{doubt}{ending}", *readings) from None
 
 
-def _advice(reading: Mapping[str, Any]) -> str:
-    return flags(reading) + (f" ({reading['means']})" if reading.get("means") else "")
+def _advice(reading: Mapping[str, Any], python: bool) -> str:
+    keywords = ", ".join(f"{key}={value!r}" for key, value in reading.items() if key != "means")
+    options = f"rankplat.read(frame, {keywords})" if python else flags(reading)
+    return options + (f" ({reading['means']})" if reading.get("means") else "")
 
 
 def _working(
@@ -60,7 +62,9 @@ def _working(
             failures.append(f"with {flags(changes)}: {error}")
             continue
         for each in found:
-            means = ", ".join(filter(None, [reading.get("means"), each.get("means")]))
+            means = ", ".join(
+                dict.fromkeys(filter(None, [reading.get("means"), each.get("means")]))
+            )
             yield each | {"means": means}
 
 
@@ -73,8 +77,8 @@ def _read(file: InputFile, gives: Sequence[str]) -> Any:
         content = Votes.of_profile(content)
     if spec.gives == "rankings" and not isinstance(content, Votes | Problem):
         raise PluginError(f"the reader {spec.name} must return Votes, a Profile or a Problem")
-    if isinstance(content, Votes):
-        content.settle_unranked(file.options.unranked if "lists" not in gives else "ignore")
+    if isinstance(content, Votes) and "lists" not in gives:
+        content.settle(file.options.unranked, file.options.each is not None)
     return content
 
 
@@ -104,18 +108,22 @@ def _claimant(file: InputFile, specs: list[ReaderSpec], gives: Sequence[str]) ->
     """A format with a mark of its own is not also offered to the readers of plain tables."""
     refusals: list[InputError] = []
     for generic, kind in ((generic, kind) for generic in (False, True) for kind in gives):
-        claims, doubts = [], []
-        for spec in specs:
+        claims, doubts, answered = [], [], set[str]()
+        for spec in sorted(specs, key=lambda spec: len(spec.yields_to)):
             if (spec.generic, spec.gives) != (generic, kind) or (
                 generic and _not_taken(spec, file)
             ):
                 continue
             try:
-                claims += [spec] if spec.recognise(file) else []
+                if answered.intersection(spec.yields_to) or not (found := spec.recognise(file)):
+                    continue
+                claims.append(spec)
+                file.finding = found
             except Ambiguous as doubt:
                 doubts.append(doubt)
             except InputError as error:
                 refusals.append(error)
+            answered.add(spec.name)
         if len(claims) == 1:
             return claims[0]
         if claims:

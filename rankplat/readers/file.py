@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from rankplat.errors import Ambiguous
 from rankplat.kernels.parsing import Cells, split_cells
 from rankplat.readers import separators, source
-from rankplat.readers.layouts import prepare
+from rankplat.readers.header import take_header
 from rankplat.readers.options import ReadOptions
+from rankplat.readers.summaries import drop_summary_rows
 from rankplat.readers.table import Table
 
 Kept = TypeVar("Kept")
@@ -19,17 +20,21 @@ Kept = TypeVar("Kept")
 class InputFile:
     """A file and the options for reading it. Each form of its content is made on first use."""
 
-    def __init__(self, name: str, data: bytes, options: ReadOptions) -> None:
+    def __init__(self, name: str, data: bytes, options: ReadOptions, frame: Any = None) -> None:
         self.name, self.options = name, options
+        #: A DataFrame that stands for the file, which then has a table but no text.
+        self.frame = frame
         #: The bytes, unzipped.
         self.data = data
         #: What the reading line should say besides the reader's own notes.
         self.notes: list[str] = []
+        #: What the chosen reader's `recognise` returned, or None if --layout spared the call.
+        self.finding: Any = None
         self._kept: dict[object, Any] = {}
 
     def with_options(self, **changes: Any) -> "InputFile":
         """The same file, which is not decoded or split again unless the changes call for it."""
-        twin = InputFile(self.name, self.data, replace(self.options, **changes))
+        twin = InputFile(self.name, self.data, replace(self.options, **changes), self.frame)
         twin._kept = self._kept
         return twin
 
@@ -63,6 +68,8 @@ class InputFile:
     @cached_property
     def utf8(self) -> bytes:
         """The text with line feeds and one form of accents. That of a workbook is CSV."""
+        if self.frame is not None:
+            return b""
         if len(self.sheets) > 1:
             raise Ambiguous("has several sheets", *({"sheet": name} for name in self.sheets))
         for name, text in self.sheets.items():
@@ -79,14 +86,18 @@ class InputFile:
         """Every row as cells, split anew for each InputFile so that its reader may change it."""
         text = self.utf8
         split, mark = self._once(("cells", self.options.separator), lambda: self._split(text))
-        grid = Table(split, self.options.missing_words)
+        grid = Table(split, self.options)
         grid.captions += [os.path.basename(self.name), *self.sheets]
         grid.captions += separators.opening_comments(text)
-        if grid.width > 1 and not self.sheets:
+        if grid.width > 1 and mark and not self.sheets:
             grid.notes.append(f"separated by {separators.NAMES.get(mark, repr(mark))}")
         return grid
 
     def _split(self, text: bytes) -> tuple[Cells, str]:
+        if self.frame is not None:
+            from rankplat.readers.frames import frame_cells
+
+            return frame_cells(self.frame), ""
         if self.sheets:
             return split_cells(text, b","), ","
         text, stated = separators.without_wrapping(text)
@@ -99,7 +110,8 @@ class InputFile:
     def table(self) -> Table:
         """The rows under the header, without the title lines above it."""
         table = self.grid.copy()
-        prepare(table, self.options)
+        take_header(table, self.options.header if self.frame is None else 1)
+        drop_summary_rows(table)
         return table
 
 

@@ -1,107 +1,94 @@
-"""Tells a table's titles and header rows from its body."""
+"""Tells a table's title lines and header rows from its body."""
 
-from collections.abc import Sequence
+import re
 
 import numpy as np
 
-from rankplat.errors import InputError
+from rankplat.errors import Ambiguous, InputError
 from rankplat.kernels import Int64s
-from rankplat.limits import MAX_LINES
 from rankplat.readers import scale, vocabulary
-from rankplat.readers.options import ReadOptions
-from rankplat.readers.summaries import drop_summary_rows
-from rankplat.readers.table import MISSING, NUMBER, TEXT, Table, brief, repeated
+from rankplat.readers.table import (
+    MISSING,
+    NUMBER,
+    SURVEY_MARK,
+    TEXT,
+    Table,
+    are_codes,
+    are_names,
+    repeated,
+)
 from rankplat.text import counted
 
 #: The header is among this many first rows.
 _TOP = 30
-_SAMPLE = 200
-_SURVEY_MARK = '{"ImportId"'
-# How often a first row of data may share no word with the rest before we ask.
-_DOUBT = 0.25
-_ASK = "use --header with the header's line number, or --header 0 if there is none"
+_TELLING = {"best", "worst", "winner", "loser", "result", "outcome", "home", "left", "ranking"}
 
 
-def take_header(table: Table, layout: ReadOptions) -> None:
+def take_header(table: Table, line: int | None) -> None:
     """Moves the header rows out of the cells, and drops what is above them."""
-    first, end = (
-        _stated(table, layout.header) if layout.header is not None else _find(table, layout)
-    )
+    first, end = _find(table) if line is None else _stated(table, line)
     table.header_rows = [table.texts(row) for row in table.cells[first:end]]
     if first:
         table.captions += [" ".join(table.texts(row)).strip() for row in table.cells[:first][:_TOP]]
         table.notes.append(f"skipped {counted(first, 'line')} of title")
     if end - first != 1:
         table.notes.append(counted(end - first, "header row") if end > first else "no header")
-    header_length = int(table.lengths[end - 1]) if end > first else 0
+    header, length = table.cells[end - 1], table.lengths[end - 1]
     table.keep_rows(slice(end, None))
+    # Files that were joined end to end repeat their header.
+    if end > first and (table.kinds[header] == TEXT).any():
+        again = np.flatnonzero(table.cells[:, header.argmax()] == header.max())
+        if (again := again[(table.cells[again] == header).all(axis=1)]).size:
+            table.keep_rows(np.delete(np.arange(table.height), again))
+            table.notes.append(f"skipped {counted(again.size, 'repeat')} of the header")
     if not table.height:
         raise InputError("has a header but no rankings")
-    if table.header_rows:
-        _drop_units(table)
-        _align_row_names(table, header_length)
+    if end > first:
+        _align(table, length)
         table.titles = max(table.header_rows, key=lambda row: len({*row} - {""}))
-    if table.height > 2 and layout.judges is None and not vocabulary.is_written(table.titles):
-        drop_summary_rows(table)
 
 
-def _drop_units(table: Table) -> None:
-    """A row of dashes under the header, with no label where the others have one, is no judge."""
+def _align(table: Table, header_length: int) -> None:
     kinds = table.kinds[table.cells[:2]]
+    # A row of dashes under the header, with no label where the others have one, is no judge.
     if kinds[0].max() <= MISSING and not table.cells[0, 0] and kinds[-1, 0] == TEXT:
         table.keep_rows(slice(1, None))
-
-
-def _stated(table: Table, line: int) -> tuple[int, int]:
-    if line == 0:
-        return 0, 0
-    rows = np.flatnonzero(table.lines == min(line, MAX_LINES + 1))
-    if not rows.size:
-        raise InputError(f"no row begins on line {line}, which --header names")
-    return int(rows[0]), int(rows[0]) + 1
-
-
-def _align_row_names(table: Table, header_length: int) -> None:
-    """R's write.table puts no title over its row names."""
+    # R's write.table puts no title over its row names.
     if header_length == table.width - 1 and table.lengths.min() == table.width:
-        names = table.cells[:, 0]
-        textual = (table.kinds[names] == TEXT).any()
-        if table.cells[:, -1].any() and (textual or (counts_up(table, 0) and table.height > 2)):
+        named = (table.kinds[table.cells[:, 0]] == TEXT).any()
+        if table.cells[:, -1].any() and (named or (table.counts_up(0) and table.height > 2)):
             table.header_rows = [["", *row[:-1]] for row in table.header_rows]
 
 
-def counts_up(table: Table, column: int, first_row: int = 0) -> bool:
-    """Whether the column numbers its rows from 0 or 1."""
-    values = table.words.values[table.cells[first_row:, column]]
-    return values.size > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+def _stated(table: Table, line: int) -> tuple[int, int]:
+    row = int(np.searchsorted(table.lines, min(line, int(table.lines[-1]))))
+    if line and table.lines[row] != line:
+        raise InputError(f"no row begins on line {line}, which --header names")
+    return (row, row + 1) if line else (0, 0)
 
 
-def is_survey(table: Table) -> bool:
-    return any(row[0].startswith(_SURVEY_MARK) for row in table.header_rows)
+def header_doubt(line: int, cause: str = "may be a header or a ranking") -> Ambiguous:
+    readings = {"header": 0, "means": "there is no header"}, {"header": int(line)}
+    return Ambiguous(f"line {line} {cause}", *readings)
 
 
-def _find(table: Table, layout: ReadOptions) -> tuple[int, int]:
+def _find(table: Table) -> tuple[int, int]:
     """The header's first row, and the body's."""
-    if vocabulary.is_written(table.texts(table.cells[0, :3])):
-        return 0, 1
     for row, corner in enumerate(table.texts(table.cells[:_TOP, 0])):
-        if corner.startswith(_SURVEY_MARK):
+        if corner.startswith(SURVEY_MARK):
             return max(row - 2, 0), row + 1
-    tail = slice(max(table.height // 2, table.height - _SAMPLE), None)
+    tail = slice(max(table.height // 2, table.height - scale.SAMPLE), None)
     texts, numbers = table.census(tail)
     numeric = [at for at in range(table.width) if numbers[at] >= max(texts[at], 1)]
     if not numeric:
-        if table.height == 1 < table.width and layout.cells != "items":
-            raise InputError(f"has one row, which may be a header without rankings; {_ASK}")
         return _over_names(table)
     width = int(_reaches(table, tail).max())
-    found = _over_numbers(table, numeric, width, layout.columns is not None)
-    first, end = found
+    first, end = _over_numbers(table, numeric, width)
     if first < end or first == table.height:
-        return found
+        return first, end
     if (table.kinds[table.cells[first, numeric]] != NUMBER).all() and len(numeric) * 2 <= width:
         return _over_names(table)
-    return first, first + (_has_corner(table, first) or _numbers_the_items(table, first))
+    return first, first + _numbers_are_titles(table, first)
 
 
 def _reaches(table: Table, rows: slice) -> Int64s:
@@ -109,153 +96,119 @@ def _reaches(table: Table, rows: slice) -> Int64s:
     return np.asarray(table.width - (table.cells[rows, ::-1] != 0).argmax(axis=1))
 
 
-def _over_numbers(table: Table, numeric: list[int], width: int, chosen: bool) -> tuple[int, int]:
+def _over_numbers(table: Table, numeric: list[int], width: int) -> tuple[int, int]:
     """The header is the first wide run of rows that have words where the body has numbers."""
-    top = table.cells[:_TOP]
+    top, chosen = table.cells[:_TOP], table.options.columns is not None
     kinds = table.kinds[top[:, numeric]]
     numbers = (kinds == NUMBER).sum(axis=1)
-    wordy = ((kinds == TEXT).sum(axis=1) > numbers).tolist()
+    alone = ((top != 0).sum(axis=1) == 1) & (table.kinds[top[:, 0]] == TEXT) & (width > 1)
+    wordy = (((kinds == TEXT).sum(axis=1) > numbers) & ~alone).tolist()
     reaches = np.minimum(_reaches(table, slice(_TOP)), width).tolist()
-    alone = ((top != 0).sum(axis=1) == 1) & (top[:, 0] != 0) & (table.kinds[top[:, 0]] != NUMBER)
-    titles = (alone & (width > 1)).tolist()
-    candidates = [row for row in range(len(top)) if wordy[row] and not titles[row]]
-    first = max(candidates, key=reaches.__getitem__, default=None)
+    first = max(filter(wordy.__getitem__, range(len(top))), key=reaches.__getitem__, default=None)
     if first is None or any(reaches[r] >= reaches[first] and numbers[r] for r in range(first)):
-        start = titles.index(False) if False in titles else 0
-        return (start, start + 1) if start in candidates else (start, start)
+        start = int(alone.argmin())
+        return start, start + wordy[start]
     end = first + 1
     while end < len(top) - 1 and wordy[end] and not numbers[end]:
         names = table.texts(top[end - 1, numeric])
         too_wide = table.lengths[end - 1] > max(width, table.lengths[end])
-        if too_wide or (not chosen and _says_more(table, end, end - 1)):
+        outdone = _known(table, end) > _known(table, end - 1) and not are_codes(names)
+        if too_wide or (outdone and not chosen):
             first = end
-        elif are_names(names) and not chosen and not _are_codes(names):
+        elif are_names(names) and not chosen and not are_codes(names):
             break
         end += 1
     # A survey's question stands over only the first of its answers.
-    above = first > 0 and wordy[first - 1] and not are_names(table.texts(top[first]))
-    return first - (above and not titles[first - 1]), end
+    return first - (first > 0 and wordy[first - 1] and not are_names(table.texts(top[first]))), end
 
 
-def _says_more(table: Table, row: int, above: int) -> bool:
-    """Whether a row has titles such as "judge" or "gene", and the one above it has none."""
-    known = [
-        any(map(vocabulary.role, filter(None, table.texts(table.cells[each, :5]))))
-        for each in (row, above)
-    ]
-    return known == [True, False] and not _are_codes(table.texts(table.cells[above]))
+def _known(table: Table, row: int) -> bool:
+    """Whether a row has a title such as "judge" or "gene"."""
+    return any(map(vocabulary.role, filter(None, table.texts(table.cells[row, :8]))))
 
 
-def _has_corner(table: Table, row: int) -> bool:
-    """A row of numbers is a header if its first cell is the title of a column of labels."""
-    corner = table.words[table.cells[row, 0]]
-    if row + 1 == table.height or not vocabulary.role(corner):
+def _numbers_are_titles(table: Table, row: int) -> bool:
+    """They are beside the title of a column of labels, or are years over rows of ranks."""
+    corner, below = table.words[table.cells[row, 0]], table.cells[row + 1 : row + scale.SAMPLE]
+    if not below.size:
         return False
-    labels = table.kinds[table.cells[row + 1 :, 0]] == TEXT
-    return bool(corner or labels.all() or counts_up(table, 0, row + 1))
-
-
-def _numbers_the_items(table: Table, row: int) -> bool:
-    """As years do: whole numbers, most of them too large for ranks, over rows of ranks."""
-    values = table.words.values[table.cells[row : row + _SAMPLE]]
-    values = values[:, ~np.isnan(values[0])]
-    names, below = values[0], values[1:]
-    if names.size < 2 or not below.size or (names % 1).any() or scale.tied(values[:1]).any():
+    labelled = (table.kinds[below[:, 0]] == TEXT).all() or table.counts_up(0, row + 1)
+    if vocabulary.role(corner) and (corner or labelled):
+        return are_names(table.texts(table.cells[row, 1:])) and table.cells[row, 0] not in below
+    numbered = table.kinds[table.cells[row]] == NUMBER
+    names, ranks = table.words.values[table.cells[row, numbered]], table.words.values[below]
+    if names.size < 2 or (names % 1).any() or scale.tied(names[None]).any():
         return False
-    return bool(np.median(names) > 2 * names.size and scale.gapless(below).all())
+    return bool(np.median(names) > 2 * names.size and scale.gapless(ranks[:, numbered]).all())
 
 
 def _over_names(table: Table) -> tuple[int, int]:
-    """Titles and headers are the first rows, whose words do not come up again."""
+    """Title lines and the header are the first rows, whose words do not come up again."""
     top = table.cells[:_TOP]
-    filled = (top != 0).sum(axis=1).tolist()
-    if not top[0, 0] and top[0, 1:].all() and counts_up(table, 0, 1):
-        return 0, 1
     if table.width == 1:
-        known = [row for row, name in enumerate(table.texts(top[:5, 0])) if vocabulary.role(name)]
-        return (known[0], known[0] + 1) if known and known[0] + 1 < table.height else (0, 0)
+        known = [row for row in range(min(table.height - 1, 5)) if _known(table, row)]
+        return (known[0], known[0] + 1) if known else (0, 0)
+    if table.height == 1 and table.options.cells != "items":
+        raise header_doubt(table.lines[0], "may be a header without rankings")
+    filled = (top != 0).sum(axis=1).tolist()
+    usual = max(2, sorted(filled)[len(filled) // 2])
     uses = np.bincount(table.cells.ravel(), minlength=len(table.words))
-    usual = max(2, int(np.sort(filled)[len(filled) // 2]))
-    first = 0
-    while first < len(top) - 1:
-        names = table.texts(top[first])
-        if not _is_apart(table, first, uses):
+    for row in range(len(top) - 1):
+        names, apart = table.texts(top[row]), _is_apart(table, row, uses)
+        places = {vocabulary.place(name) for name in names[:_TOP] if not name.isdigit()}
+        wide = filled[row] >= usual - (not names[0]) and repeated([*filter(None, names)]) is None
+        outdone = _known(table, row + 1) > _known(table, row) and _is_apart(table, row + 1, uses)
+        outdone = outdone and are_names(table.texts(top[row + 1, : filled[row + 1]]))
+        if apart and ({1, 2} <= places or (wide and not outdone)):
+            if not {1, 2} <= places:
+                _check_header(table, row, uses)
+            return row, row + 1
+        if not apart:
             break
-        places = [vocabulary.place(name) for name in names[:_TOP] if not name.isdigit()]
-        if 1 in places and 2 in places:
-            _check_single(table, first, uses)
-            return first, first + 1
-        wide = filled[first] >= usual - (not names[0])
-        outdone = _says_more(table, first + 1, first) and _is_apart(table, first + 1, uses)
-        if wide and repeated([*filter(None, names)]) is None and not outdone:
-            _check_likely(table, first, uses)
-            return first, first + 1
-        first += 1
     # Without a header, a short first row may well be a ballot.
-    start = next((row for row in range(first) if filled[row] > 1), first)
+    start = next((each for each in range(row) if filled[each] > 1), row) if len(top) > 1 else 0
     return start, start
 
 
 def _is_apart(table: Table, row: int, uses: Int64s) -> bool:
+    """Whether its words are its own. Titles may be repeated, or be named as the winning side."""
     cells = table.cells[row]
-    words = cells[table.kinds[cells] >= TEXT]
-    here = np.bincount(words, minlength=1)[words]
-    return bool(words.size and (uses[words] == here).all())
+    names, own = table.kinds[cells] >= TEXT, uses[cells] == np.bincount(cells)[cells]
+    titles = table.texts(cells[:_TOP])
+    if {"winner", "result", "outcome"} & {*map(str.lower, titles)} and own.any():
+        return True
+    if not cells[0] and cells[1:].all() and table.counts_up(0, row + 1):
+        return True
+    if not own[names].all() and [*map(vocabulary.is_ordinal, titles)].count(True) > 1:
+        own = uses[cells] == (table.cells == cells).all(axis=1).sum()
+    return bool(names.any() and own[names].all())
 
 
-def _check_likely(table: Table, row: int, uses: Int64s) -> None:
-    """Asks where rows of data also tend to share no word with the others."""
-    names = table.texts(table.cells[row])
-    below = table.cells[row + 1 : row + 1 + _TOP]
-    chance = float((uses[below] == 1).mean(axis=0)[table.cells[row] != 0].prod())
-    known = any(map(vocabulary.role, filter(None, names))) or vocabulary.shared_role(names)
-    if chance > _DOUBT and not known and not all(name.isdigit() for name in names[1:]):
-        raise InputError(f"line {table.lines[row]} may be a header or a ranking; {_ASK}")
-    # A row with one name throughout is where lists in columns agree.
-    if repeated(table.texts(below[0][below[0] != 0])) is None:
-        _check_single(table, row, uses)
-
-
-def _check_single(table: Table, row: int, uses: Int64s) -> None:
-    """Refuses a second row of titles, whose words would otherwise become items."""
-    second, below = table.cells[row + 1], table.cells[row + 2 : row + 2 + _TOP]
-    if len(below) > 2 and _is_apart(table, row + 1, uses):
-        never_new = (uses[below] > 1).all(axis=0) & (table.kinds[second] == TEXT)
-        if never_new.sum() > 1:
-            raise InputError(
-                f"line {table.lines[row + 1]} shares no name with the other rows; give the number "
-                "of the header's last line with --header"
-            )
-
-
-def are_names(names: Sequence[str]) -> bool:
-    return all(names) and repeated(names) is None
-
-
-def _are_codes(names: Sequence[str]) -> bool:
-    """As in Q4_1 and Q4_2, which a survey explains in its next row."""
-    return sum("_" in name and name.rpartition("_")[2].isdigit() for name in names) * 2 > len(names)
-
-
-def column_names(table: Table, columns: Sequence[int]) -> list[str]:
-    """What the header calls these columns, without a question that all of them repeat."""
-    if not table.header_rows:
-        return [str(number) for number in range(1, len(columns) + 1)]
-    rows = [[row[at] for at in columns] for row in table.header_rows]
-    usable = [row for row in rows if are_names(row) and not row[0].startswith(_SURVEY_MARK)]
-    if not usable:
-        titles = [table.title(at) for at in columns]
-        if "" in titles:
-            raise InputError(f"{table.named(columns[titles.index('')])} has no name in the header")
-        raise InputError(f"two columns are named {brief(repeated(titles) or '')}")
-    explained = is_survey(table) or _are_codes(usable[0])
-    return _without_question(usable[-1 if explained else 0], len(rows) > 1)
-
-
-def _without_question(names: list[str], survey: bool) -> list[str]:
-    """Qualtrics writes "Question - item", and Google Forms "Question [item]"."""
-    for opening, closing in [(" [", "]"), (" - ", "")][: 1 + survey]:
-        question = names[0].rpartition(opening)[0] + opening
-        if len(names) > 1 and all(n.startswith(question) and n.endswith(closing) for n in names):
-            return [name.removeprefix(question).removesuffix(closing) for name in names]
-    return names
+def _check_header(table: Table, row: int, uses: Int64s) -> None:
+    """Unknown words may head lists, in whose columns no name repeats, or be a ballot themselves."""
+    names, below = table.texts(table.cells[row]), table.cells[row + 1 : row + 1 + _TOP]
+    words = {word for name in names[:_TOP] for word in vocabulary.words_of(name)}
+    known = any(
+        vocabulary.role(re.sub(r"[ _]?\d+$|[ _][abAB]$", "", name))
+        for name in names[:_TOP]
+        if name[:1].isalpha()
+    )
+    lettered = "ABCDEFGHIJKLMNOPQRSTUVWXYZ".startswith("".join(names))
+    if (
+        known
+        or lettered
+        or words & _TELLING
+        or vocabulary.series(names[-2:]) is not None
+        or not names[0]
+    ):
+        return
+    # Dates, codes and scores have digits, which their title lacks.
+    for name, cells in zip(names[:_TOP], below.T, strict=False):
+        digits = [any(map(str.isdigit, text)) for text in (name, *table.texts(cells))]
+        if not digits[0] and all(digits[1:]):
+            return
+    lone = (uses[below] == 1).mean(axis=0)[table.cells[row] != 0]
+    by_name = np.where(below, below, np.nan)
+    ballots = scale.tied(by_name.T).any() and scale.tied(by_name).mean() < 0.5
+    if lone.prod() > 0.25 or ballots:
+        raise header_doubt(table.lines[row])

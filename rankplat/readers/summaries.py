@@ -1,64 +1,53 @@
-"""Totals and averages under a table or beside it, which are neither judges nor items."""
-
-from collections.abc import Callable
-from itertools import takewhile
-from typing import Any
+"""Totals, means and overall ranks, under a table or beside it. They are no judges or items."""
 
 import numpy as np
 
-from rankplat.errors import InputError
+from rankplat.errors import Ambiguous
 from rankplat.model.numbers import Floats
-from rankplat.readers.table import NUMBER, Table
-from rankplat.text import counted
+from rankplat.readers import scale, vocabulary
+from rankplat.readers.table import TEXT, Table
 
-_SUMMARIES: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("total", "totals", "grand total", "sum", "rank sum"), np.nansum),
-    **dict.fromkeys(("mean", "average", "avg"), np.nanmean),
-    "median": np.nanmedian,
-}
-_MOST = 5
+
+def summary_trend(title: str, body: Floats, stated: Floats) -> int:
+    """1 if `stated` sums up the rows of `body`, -1 if it ranks them from the largest, or else 0."""
+    known = ~np.isnan(stated) & ~np.isnan(body).all(axis=0)
+    body, stated = body[:, known].clip(-1e100, 1e100), stated[known].clip(-1e100, 1e100)
+    if not stated.size:
+        return 0
+    summaries = np.nansum(body, axis=0), np.nanmean(body, axis=0), np.nanmedian(body, axis=0)
+    if any(np.allclose(each, stated, rtol=0.03, atol=0.005) for each in summaries):
+        return 1
+    order = np.argsort(stated)
+    for overall in summaries[1], body.argsort(axis=1).argsort(axis=1).mean(axis=0):
+        signs = {*np.sign(np.diff(overall[order]))[np.diff(stated[order]) > 0]} - {0}
+        if len(signs) == 1 and "rank" in title.lower():
+            return int(signs.pop())
+    return 0
 
 
 def drop_summary_rows(table: Table) -> None:
-    kinds = _last_summaries(table.texts(table.cells[-_MOST:, 0]), table.height)
-    count = len(kinds)
-    if not count or not (table.kinds[table.cells[-count:]] == NUMBER).any(axis=1).all():
+    """The last rows may be summaries. One that does not add up stays only with --judges."""
+    labels = table.texts(table.cells[-5:, 0])
+    named = [row for row in range(-len(labels), 0) if vocabulary.is_summary(labels[row])]
+    named = [row for row in named if vocabulary.role(labels[row]) != "rank"]
+    named = [row for row in named if TEXT not in table.kinds[table.cells[row, 1:]]]
+    named = [row for row in named if (table.cells[:, 0] == table.cells[row, 0]).sum() == 1]
+    if not named or table.height - len(named) < 2:
         return
-    for row, kind in enumerate(kinds, -count):
-        values = table.words.values[table.cells[:, table.kinds[table.cells[row]] == NUMBER]]
-        if not _adds_up(kind, values[:-count], values[row]):
-            raise InputError(
-                f"line {table.lines[row]} looks like a summary but does not add up; "
-                "delete it, or keep it by giving --judges"
+    values = table.words.values[table.cells[:, 1:]]
+    values = values[:, ~np.isnan(values[named]).all(axis=0)]
+    fits = scale.fit(values[-scale.SAMPLE :]), scale.fit(values.T)
+    if scale.UNTIED in fits and table.cells[named][:, table.kinds[table.cells[0]] == TEXT].all():
+        return
+    body, keep = np.delete(values, named, axis=0), np.ones(table.height, np.bool_)
+    for row in named:
+        unwanted = labels[row].lower() in table.options.missing_words
+        keep[row] = not unwanted and not summary_trend(labels[row], body, values[row])
+        if keep[row] and not table.options.judges:
+            raise Ambiguous(
+                f"line {table.lines[row]} looks like a summary but does not add up",
+                table.as_gaps(labels[row]) | {"means": "leave it out"},
+                *({"judges": axis, "means": "it is data"} for axis in ("rows", "columns")),
             )
-    table.notes.append(f"left out {counted(count, 'summary row')}")
-    table.keep_rows(slice(-count))
-
-
-def without_summary_columns(table: Table, numeric: list[int]) -> list[int]:
-    """A column "median" that does not add up is an item."""
-    kinds = _last_summaries([table.title(at) for at in numeric[-_MOST:]], len(numeric))
-    if not kinds:
-        return numeric
-    kept, summaries = numeric[: -len(kinds)], numeric[-len(kinds) :]
-    body = table.words.values[table.block(kept)].T
-    stated = table.words.values[table.block(summaries)].T
-    # The first column may number the rows.
-    if not any(all(map(_adds_up, kinds, [part] * len(kinds), stated)) for part in (body, body[1:])):
-        return numeric
-    table.skip(summaries)
-    return kept
-
-
-def _last_summaries(labels: list[str], among: int) -> list[str]:
-    """The kinds of summary that the last labels name. At least two lines are left to sum up."""
-    keys = [
-        text.lower().rstrip(":").removesuffix(" rank").removesuffix(" score") for text in labels
-    ]
-    return [*takewhile(_SUMMARIES.__contains__, keys[::-1])][: max(among - 2, 0)][::-1]
-
-
-def _adds_up(kind: str, body: Floats, stated: Floats) -> bool:
-    if np.isnan(body).all(axis=0).any() or np.nanmax(np.abs(body)) > 1e100:
-        return False
-    return bool(np.allclose(_SUMMARIES[kind](body, axis=0), stated, rtol=0.05))
+    table.notes += [f"left out the row {labels[row]!r}" for row in named if not keep[row]]
+    table.keep_rows(keep)

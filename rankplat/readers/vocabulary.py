@@ -1,9 +1,8 @@
-"""The words by which people head their columns and mark their gaps."""
+"""The words by which people head their columns and mark their gaps. They are hints, never proof."""
 
 import re
-from typing import Literal
-
-Role = Literal["id", "judge", "item", "rank", "score", "weight", "note", ""]
+from collections.abc import Sequence
+from functools import lru_cache
 
 #: Gaps in any cell.
 MISSING = frozenset(
@@ -19,26 +18,38 @@ WRITTEN_CORNER = "judges with these ranks"
 #: The header of a single ranking that rankplat wrote.
 WRITTEN_RANKING = ["item", "bucket"]
 
-_WORDS: dict[Role, str] = {
+#: A "score" is best when largest, and a "cost" when smallest.
+WORDS = {
     "id": "id index no nr name label row rowname unnamed0 timestamp year",
     "judge": "judge voter ballot respondent response participant rater ranker reviewer assessor "
     "expert panelist panellist evaluator annotator coder user person subject nurse diner list "
-    "study source castvoterecord student taster juror customer member",
+    "study source castvoterecord student taster juror customer member pollster "
+    "task dataset benchmark instance problem query qid topic seed fold run trial metric",
     "item": "item object alternative option candidate choice case product gene symbol genesymbol "
-    "probe probeset protein mir mirna feature entrez",
-    "rank": "rank ranking position place order bucket",
-    "score": "score rating star point grade",
+    "probe probeset protein mir mirna feature entrez "
+    "model method algorithm classifier system solver team player doc document",
+    "rank": "rank ranking position place order bucket preference",
+    "score": "score rating star point grade accuracy acc auc f1 precision recall bleu ndcg reward",
+    "cost": "error err loss rmse mse mae wer perplexity runtime latency time second cost",
     "weight": "wk weight count freq frequency vote multiplicity",
     "note": "group hospital site precinct comment note remark date email",
 }
-_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
-_ORDINALS = (
-    *("first", "second", "third", "fourth", "fifth"),
-    *("sixth", "seventh", "eighth", "ninth", "tenth"),
+SUMMARIES = frozenset({"total", "totals", "sum", "mean", "average", "avg", "median", "overall"})
+_ROLES = {word: role for role, words in WORDS.items() for word in words.split()}
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+_PLACE = (
+    r"(?:(?<![a-z])(?:choice|rank|ranked|pref|preference|place|pos|position|pick)[ _.#-]*"
+    r"|^#?(?=\d+$))(\d{1,9})|(?<![a-z\d])(\d{1,9})(?:st|nd|rd|th)(?![a-z])"
 )
 
 
-def role(title: str) -> Role:
+def words_of(text: str) -> list[str]:
+    """In lower case, also those of "MovieRatings", "wine_scores" and "team1"."""
+    return [word.lower() for word in re.findall(r"[Ff]1\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", text)]
+
+
+@lru_cache(4096)
+def role(title: str) -> str:
     """What a column with this title usually holds: "Voter ID" and "voters" give "judge"."""
     key = "".join(filter(str.isalnum, title.lower()))
     if title in ("", "#"):
@@ -51,12 +62,18 @@ def role(title: str) -> Role:
     return ""
 
 
-def is_never_item(title: str) -> bool:
-    """No item would be called this, whereas "nurse" or "product" might be one."""
-    words = title.lower().replace("_", " ").split()
-    if words in (["year"], ["years"]):
-        return False
-    return role(title) == "id" or words in (["item"], ["wk"]) or words[-1:] == ["id"]
+def direction(title: str) -> str:
+    """Whether a title such as "test error" speaks of a "score" or a "cost", if of just one."""
+    roles = {role(word) for word in words_of(title)} & {"score", "cost"}
+    roles |= {found for arrow, found in (("\u2191", "score"), ("\u2193", "cost")) if arrow in title}
+    return roles.pop() if len(roles) == 1 else ""
+
+
+def is_summary(title: str) -> bool:
+    """As "Total", "Mean-Rank" and "avg. score" are, but not "mean IoU"."""
+    words = {*words_of(title)}
+    others = words - SUMMARIES - {"rank", "grand"}
+    return others < words and all(role(word) == "score" for word in others)
 
 
 def is_p_value(title: str) -> bool:
@@ -65,39 +82,37 @@ def is_p_value(title: str) -> bool:
     return bool(re.fullmatch(r"(adj|adjusted)?[pq](val|value)?(adj|adjust)?|fdr", key))
 
 
-def shared_role(names: list[str]) -> Role:
-    """The role of numbered names such as "judge 1" and "judge 2"."""
-    roles = {role(stem) if (stem := name.rstrip("0123456789")) else "" for name in names[:20]}
-    return roles.pop() if len(roles) == 1 else ""
+def series(names: Sequence[str]) -> str | None:
+    """What stands before the numbers in names such as "judge 1" and "judge 2"."""
+    stems = {name.rstrip("0123456789") if name[-1:].isdigit() else None for name in names[:20]}
+    return stems.pop() if len(stems) == 1 else None
+
+
+def series_role(names: Sequence[str]) -> str:
+    return role(stem) if (stem := series(names)) else ""
 
 
 def place(title: str) -> int | None:
     """The place in an ordering that a title such as "Choice 2", "2nd" or "second" stands for."""
-    text = title.lower()
-    if found := re.search(
-        r"(?:(?<![a-z])(?:choice|rank|pref|preference|place|pos|position|pick)[ _.#-]*|^#?(?=\d+$))"
-        r"(\d{1,9})|\b(\d{1,9})(?:st|nd|rd|th)\b",
-        text,
-    ):
+    if found := re.search(_PLACE, title.lower()):
         return int(found[1] or found[2])
-    words = text.replace("_", " ").split()
-    return next((_ORDINALS.index(word) + 1 for word in words if word in _ORDINALS), None)
+    return next((_ORDINALS.index(word) + 1 for word in words_of(title) if word in _ORDINALS), None)
+
+
+def without_place(title: str) -> str:
+    """The title with * for its numbers and ordinals."""
+    return re.sub(rf"(?i)\d+(st|nd|rd|th)?|{'|'.join(_ORDINALS)}", "*", title)
 
 
 def is_ordinal(text: str) -> bool:
-    """As "2nd" and "Second choice" are, but not "Second Avenue"."""
-    first, *rest = text.lower().split() or [""]
-    counts = first in _ORDINALS or (first[:-2].isdecimal() and place(first) is not None)
-    return counts and rest in ([], ["choice"], ["place"], ["preference"]) and len(first) < 9
+    """As "2nd", "Ranked 2" and "Second choice" are, but not "Second Avenue"."""
+    others = {*words_of(without_place(text))} - {"choice", "place", "preference", "rank", "ranked"}
+    return not others and place(text) is not None
 
 
 def unescaped(name: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running a name as a formula."""
     return name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name
-
-
-def is_written(titles: list[str]) -> bool:
-    return titles == WRITTEN_RANKING or titles[:1] == [WRITTEN_CORNER]
 
 
 def is_date(name: str) -> bool:

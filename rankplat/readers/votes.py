@@ -15,12 +15,15 @@ from rankplat.limits import MAX_ITEMS, check_group_count
 from rankplat.model.numbers import Floats, as_floats
 from rankplat.model.profile import Profile
 from rankplat.readers import source
-from rankplat.readers.table import brief, listed, shortened
+from rankplat.readers.table import Table, brief, listed, shortened
 from rankplat.readers.vocabulary import unescaped
 from rankplat.text import counted, printable
 
 Indices = NDArray[np.integer[Any]]
-_MOST_NAMED_JUDGES = 10_000
+Flags = NDArray[np.bool_]
+MOST_NAMED_JUDGES = 10_000
+# Braces, signs of preference, a count such as "*3", or tags before "||".
+_NOTATION = r"^[{\[]|[}\u227b]|^[<>=~\u2192]$|\* *\d+$|\|\|"
 _UNRANKED = {"ignore": "ignored", "below": "below the ranked ones", "last": "tied last"}
 
 
@@ -72,18 +75,66 @@ class Votes:
         votes.unranked = profile.unranked
         return votes
 
-    def settle_unranked(self, stated: str | None) -> None:
-        check_item_count(len(self.items))
-        self.unranked = stated or self.unranked
-        if self.unranked is None and (np.diff(self.starts) < len(self.items)).any():
+    @classmethod
+    def of_rows(
+        cls, items: list[str], entries: ArrayLike, values: ArrayLike, given: Flags
+    ) -> "Votes":
+        """A judge for each row of `given`, to whose shape the entries and values are broadcast."""
+        spread = (np.broadcast_to(each, given.shape) for each in (entries, values))
+        flat = [each.ravel() if given.all() else each[given] for each in spread]
+        return cls(items, starts_of(np.count_nonzero(given, axis=1)), flat[0], flat[1], [])
+
+    def describe_judges(self, table: Table, others: list[int], rows: Any = slice(None)) -> "Votes":
+        """Takes each judge's weight and group from its row. `others` hold no part of a ranking."""
+        titled = [at for at in others if table.role(at) == "weight" and at in table.numeric]
+        column = table.weight_column
+        if column is None and len(titled) > 1:
+            readings = ({"weights": table.spelling([at])} for at in titled)
+            raise Ambiguous("several columns may hold weights", *readings)
+        if column is None and titled:
+            column = titled[0]
+        if column is not None:
+            weights = table.numbers([column], "a weight")[:, 0]
+            table.require(column, ~np.isnan(weights), "the weight")
+            for row in np.flatnonzero(weights < 0)[:1]:
+                raise InputError(f"{table.at(row, column)}: a weight cannot be {weights[row]:g}")
+            table.check_thousands([column])
+            table.notes.append(f"weights from {table.named(column)}")
+            self.weights = weights[rows]
+        if table.group_column is not None:
+            table.require(table.group_column, table.cells[:, table.group_column] != 0, "the group")
+            table.notes.append(f"groups from {table.named(table.group_column)}")
+            self.groups = table.cells[rows, table.group_column]
+        table.skip([at for at in others if at != column])
+        self.words = table.words
+        self.notes += table.notes
+        return self
+
+    def settle(self, unranked: str | None, own_items: bool) -> None:
+        """Keeps each judge's best mention of an item, and fixes what leaving one out means."""
+        best = best_mentions(self.starts, self.entries, self.values)
+        if repeats := best.size - int(np.count_nonzero(best)):
+            self.starts = starts_of(best)[self.starts]
+            self.entries, self.values = self.entries[best], self.values[best]
+            self.notes.append(f"{counted(repeats, 'repeat')} of an item dropped for its best place")
+        self.unranked, lengths = unranked or self.unranked, np.diff(self.starts)
+        whole: Any = len(self.items)
+        if own_items and self.groups is not None:
+            pairs = np.repeat(self.groups.astype(np.int64), lengths) * whole + self.entries
+            whole = np.bincount(np.unique(pairs) // whole, minlength=self.groups.max() + 1)[
+                self.groups
+            ]
+        if self.unranked is None and ((lengths < whole) & (lengths > 0)).any():
             raise Ambiguous(
                 "some rankings leave items out",
                 {"unranked": "below", "means": "those are worse than the ones listed"},
                 {"unranked": "ignore", "means": "nothing is known of those"},
             )
+        if (lengths < whole).any():
+            self.notes.append(f"unranked items {_UNRANKED[self.unranked or 'ignore']}")
 
 
-def starts_of(lengths: Indices | NDArray[np.bool_]) -> Indices:
+def starts_of(lengths: Indices | Flags) -> Indices:
     return np.concatenate(([0], np.cumsum(lengths)))
 
 
@@ -111,104 +162,64 @@ def check_item_count(count: int) -> None:
         )
 
 
-def check_spelling(names: list[str], remedy: str) -> dict[str, str]:
-    """Refuses names that differ only in case, spacing, width or a full stop. Returns their keys."""
+def check_names(names: list[str], cells: str) -> None:
+    """Refuses likely slips, each of which would be a name of its own unless `cells` is given."""
     from unicodedata import normalize
 
-    spellings: dict[str, str] = {}
-    for name in names:
+    keys: dict[str, str] = {}
+    for name in names if len(names) <= MAX_ITEMS else ():
         key = " ".join(normalize("NFKC", name).casefold().split()).removesuffix(".")
-        if (other := spellings.setdefault(key, name)) != name:
-            raise InputError(
-                f"has both {brief(other)} and {brief(name)}; spell them alike, or use {remedy}"
-            )
-    return spellings
+        if (other := keys.setdefault(key, name)) != name:
+            cause = f"has both {brief(other)} and {brief(name)}; spell them alike if they are one"
+            raise Ambiguous(cause, {"cells": cells, "means": "they are two"})
+    punctuated = [name for name in keys.values() if not name.replace(" ", "").isalnum()]
+    marked = [name for name in punctuated if re.search(_NOTATION, name)]
+    for name in marked + punctuated if cells == "items" else ():
+        known = [part.strip() in keys for part in re.split(r"[,;|:<>=~*\t]", name.casefold())]
+        if marked or (len(known) > 1 and any(known)):
+            cause = f"{brief(name)} does not look like one name; write rankings as 3: a > b = c"
+            one = [] if marked or all(known) else [{"cells": "items", "means": "it is one"}]
+            raise Ambiguous(cause, *one)
 
 
-def check_names(items: list[str]) -> None:
-    """Refuses names that are probably slips, each of which would silently become an item."""
-    check_item_count(len(items))
-    spellings = check_spelling(items, "--cells items if they are two items")
-    for name in filter(_is_punctuated, items):
-        parts = {part.strip().casefold() for part in re.split(r"[,;|:<>=~*\t]", name)}
-        compound = len(parts) > 1 and not parts.isdisjoint(spellings)
-        if compound or re.search(r"^[{\[]|[}\u227b]|^[<>=~\u2192]$|\* *\d+$", name):
-            raise InputError(
-                f"{brief(name)} does not look like one name; write rankings as 3: a > b = c, "
-                "give --separator, or use --cells items if it is one item"
-            )
-
-
-def _is_punctuated(name: str) -> bool:
-    return not name.replace(" ", "").isalnum()
-
-
-def _judge_names(votes: Votes) -> list[str] | None:
-    """Left out for a crowd, where decoding them would cost more than reading the ballots."""
-    names = votes.names
-    if names is None or len(names) > _MOST_NAMED_JUDGES:
-        return None
-    if isinstance(names, list):
-        return names
-    assert votes.words is not None
-    return votes.words.texts(names)
+def _reading(votes: Votes, name: str) -> str:
+    rankings, names = votes.starts.size - 1, listed([shortened(n, 24) for n in votes.items[:4]])
+    size = f"{counted(rankings, 'ranking')} of {counted(len(votes.items), 'item')} ({names})"
+    return printable(f"{source.shown(name)}: {'; '.join([size, *votes.notes])}")
 
 
 def as_profile(votes: Votes, name: str) -> Profile:
-    unranked: Any = votes.unranked or "ignore"
-    starts, entries, values = votes.starts, votes.entries, votes.values
-    notes = list(votes.notes)
-    best = best_mentions(starts, entries, values)
-    if repeats := best.size - int(np.count_nonzero(best)):
-        starts, entries, values = starts_of(best)[starts], entries[best], values[best]
-        notes.append(f"{counted(repeats, 'repeat')} of an item dropped for its best place")
-    rankings = starts.size - 1
-    if entries.size < rankings * len(votes.items):
-        notes.append(f"unranked items {_UNRANKED[unranked]}")
-    names = listed([shortened(item, 24) for item in votes.items[:4]])
-    size = f"{counted(rankings, 'ranking')} of {counted(len(votes.items), 'item')} ({names})"
-    reading = printable(f"{source.shown(name)}: {'; '.join([size, *notes])}")
-    return Profile.from_ballots(
-        votes.items,
-        starts,
-        entries,
-        values,
-        votes.weights,
-        unranked=unranked,
-        reading=reading,
-        judge_names=_judge_names(votes),
-    )
+    check_item_count(len(votes.items))
+    # A crowd goes unnamed, since decoding its names would cost more than reading its ballots.
+    names = votes.names if votes.starts.size <= MOST_NAMED_JUDGES + 1 else None
+    if isinstance(names, np.ndarray):
+        assert votes.words is not None
+        names = votes.words.texts(names)
+    rules: Any = {"unranked": votes.unranked or "ignore", "reading": _reading(votes, name)}
+    ballots = votes.starts, votes.entries, votes.values
+    return Profile.from_ballots(votes.items, *ballots, votes.weights, judge_names=names, **rules)
 
 
-def as_groups(
-    votes: Votes, whole: Profile, *, limited: bool, own_items: bool
-) -> dict[str, Profile]:
-    """The judges of `whole`, by their group."""
+def as_groups(votes: Votes, name: str, limited: bool, own_items: bool) -> dict[str, Profile]:
     assert votes.words is not None
     assert votes.groups is not None
     labels, group_of = numbered(votes.words, votes.groups)
     if limited:
         check_group_count(len(labels))
-    ballots, groups = whole.ballots, {}
-    judges = grouped_order(group_of)
-    members = np.split(judges, np.cumsum(np.bincount(group_of))[:-1])
+    rules: Any = {"unranked": votes.unranked or "ignore", "reading": _reading(votes, name)}
+    members = np.split(grouped_order(group_of), np.cumsum(np.bincount(group_of))[:-1])
+    groups = {}
     for label, chosen in zip(labels, members, strict=True):
-        if not whole.weights[chosen].any():
-            raise InputError(f"all weights are zero in the group {brief(label)}")
-        starts, mentions = gathered(ballots.starts, chosen)
-        items, entries = whole.items, ballots.entries[mentions]
+        starts, mentions = gathered(votes.starts, chosen)
+        items, entries = votes.items, votes.entries[mentions]
         if own_items:
             used, entries = np.unique(entries, return_inverse=True)
-            items = tuple(items[at] for at in used.tolist())
-        groups[label] = Profile.from_ballots(
-            items,
-            starts,
-            entries,
-            ballots.levels[mentions],
-            whole.weights[chosen],
-            unranked=whole.unranked,
-            reading=whole.reading,
-        )
+            items = [items[at] for at in used.tolist()]
+        weights = None if votes.weights is None else votes.weights[chosen]
+        with source.blaming(f"the group {brief(label)}"):
+            check_item_count(len(items))
+            ballots = starts, entries, votes.values[mentions]
+            groups[label] = Profile.from_ballots(items, *ballots, weights, **rules)
     return groups
 
 

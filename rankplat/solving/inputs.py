@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Integral
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
@@ -12,6 +14,8 @@ from rankplat.limits import MAX_THREADS
 from rankplat.machine import usable_cores
 from rankplat.model.constraint import Constraint
 from rankplat.model.forbidden import Strict
+from rankplat.model.frames import columns_of, is_frame
+from rankplat.model.numbers import as_floats
 from rankplat.model.problem import Problem
 from rankplat.model.profile import Profile
 
@@ -27,7 +31,32 @@ def as_profile(data: Profile | ArrayLike) -> Profile:
         raise InputError("this needs the judges' rankings, not a Problem")
     if isinstance(data, Mapping) and any(isinstance(each, Profile) for each in data.values()):
         raise InputError("expected one set of rankings; to solve several, use rankplat.solve_each")
+    if is_frame(data):
+        return _frame_profile(data)
     return data if isinstance(data, Profile) else Profile(data)
+
+
+def _frame_profile(frame: Any) -> Profile:
+    """A frame that the readers take for plain ranks keeps its labels as they are."""
+    from rankplat.readers import read
+    from rankplat.readers.scale import proper, tied
+    from rankplat.readers.vocabulary import role
+
+    try:
+        plain = Profile(frame)
+    except InputError:
+        # Nobody sees a reading line here, so no column of a matrix is dropped without a title.
+        found, titles = as_profile(read(frame)), {str(name) for name, _ in columns_of(frame)}
+        if titles.issuperset(found.items) and not all(map(role, titles - {*found.items})):
+            raise
+        return found
+    sample = as_floats(frame, "ranks")[:: len(plain) // 100 + 1]
+    if proper(sample + 1).all() and not tied(sample).any():
+        # As argsort gives them. In a file, 0 may also mark a gap.
+        return plain
+    found = as_profile(read(frame))
+    same = found.items == plain.items and np.array_equal(found.ballots.levels, plain.ballots.levels)
+    return plain if same else found
 
 
 def as_problem(

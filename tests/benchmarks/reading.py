@@ -34,6 +34,9 @@ def files(orders):
         for rank, item in enumerate(order, 1)
     )
     yield "long", "judge,item,rank\n" + "".join(rows)
+    winners = "model_a", "model_b", "tie"
+    battles = (f"{NAMES[a]},{NAMES[b]},{winners[c % 3]}\n" for a, b, c in orders[:, :3].tolist())
+    yield "battles", "model_a,model_b,winner\n" + "".join(battles)
 
 
 def seconds(path, repeats):

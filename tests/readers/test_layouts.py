@@ -9,6 +9,7 @@ from rankplat.readers import parse_ranking, read_groups
 from support.ballots import tally, typed
 
 TWO = ["a>b>c", "c>a>b"]
+IGNORE = {"unranked": "ignore"}
 THREE = [*TWO, "b>a>c"]
 
 READABLE = [
@@ -54,15 +55,15 @@ READABLE = [
     ("item,A\nmode,2\nmean,3\nmedian,1", {"judges": "columns"}, ["median>mode>mean"]),
     ("item,Ann,Bob\na,1,2\nb,2,3\nc,3,1", {}, TWO),
     (",Ann,Bob\na,1,2\nb,2,3\nc,3,1", {}, TWO),
-    (",rater 1,rater 2\na,1,1\nb,2,1\nc,2,2", {}, ["a>b=c", "a=b>c"]),
-    ("case,Ann,Bob\na,1,1\nb,2,1\nc,2,2", {}, ["a>b=c", "a=b>c"]),
+    (",rater 1,rater 2\na,1,1\nb,2,1\nc,2,2", {"cells": "ranks"}, ["a>b=c", "a=b>c"]),
+    ("case,Ann,Bob\na,1,1\nb,2,1\nc,2,2", {"cells": "ranks"}, ["a>b=c", "a=b>c"]),
     ("item,bucket\n7,2\n8,1\n9,", {}, ["8>7"]),
     ("x,Ann,Bob\na,9,5\nb,8,4\nc,1,7", {"judges": "columns", "cells": "scores"}, TWO),
     # Names by position.
     ("a,b,c\nc,a,b", {}, TWO),
     ("a b c\nc a b", {}, TWO),
-    ("a,b,c\nb\nc,a", {}, ["a>b>c", "b", "c>a"]),
-    ("Bo Li\nBo Li\nAl Ek,Bo Li", {}, ["Bo Li", "Bo Li", "Al Ek>Bo Li"]),
+    ("a,b,c\nb\nc,a", IGNORE, ["a>b>c", "b", "c>a"]),
+    ("Bo Li\nBo Li\nAl Ek,Bo Li", IGNORE, ["Bo Li", "Bo Li", "Al Ek>Bo Li"]),
     ("first,second,third\na,b,c\nc,a,b", {}, TWO),
     ("best,middle,worst\na,b,c\nc,a,b\nb,a,c", {}, THREE),
     ("3rd,2nd,1st,voter\nc,b,a,Ann\nb,a,c,Bob", {}, TWO),
@@ -70,6 +71,7 @@ READABLE = [
     ("judge,1,2,3\nAnn,a,b,c\nBob,c,a,b", {}, TWO),
     (",x,y,z\n0,a,b,c\n1,c,a,b\n2,b,a,c", {}, THREE),
     ("Choice 1,Choice 2,Choice 3\na,undervote,b\nb,b,a", {}, ["a>b", "b>a"]),
+    ("a,b=c\nb,a,c\nc,b,a", {}, ["a>b=c", "b>a>c", "c>b>a"]),
     ("Ann,Bob,Cy\na,c,b\nb,a,a\nc,b,c", {}, THREE),
     ("rank,Ann,Bob,Cy\n1,a,c,b\n2,b,a,a\n3,c,b,c", {}, THREE),
     ("1,2\na,a\nb,c\nc,b", {}, ["a>b>c", "a>c>b"]),
@@ -79,7 +81,7 @@ READABLE = [
         {},
         ["First Aid>Second Life", "Second Life>First Aid"],
     ),
-    ("first,second\n7,8\n8,9", {"cells": "items"}, ["7>8", "8>9"]),
+    ("first,second\n7,8\n8,9", IGNORE | {"cells": "items"}, ["7>8", "8>9"]),
     ("a,A\nA,a", {"cells": "items"}, ["a>A", "A>a"]),
     # Long tables.
     ("judge,item,rank\nA,a,1\nB,c,1\nA,c,3\nA,b,2\nB,a,2\nB,b,3", {}, TWO),
@@ -150,10 +152,9 @@ REFUSED = [
     ("Ann,Bob\na,b\nb,c\nc,a", {}, "--judges"),
     ("a,b,c\nd,e,f\ng,h,i", {}, "--header"),
     ("x Choice 1,x Choice 2,y Choice 1,y Choice 2\na,b,c,d", {}, "--columns"),
-    ("judge,item,rank\nAnn,a,1\nann,b,2\nAnn,c,3", {}, "two judges"),
-    ("item,A\nmode,2\nmean,3\nmedian,1", {}, "does not add up"),
+    ("judge,item,rank\nAnn,a,1\nann,b,2\nAnn,c,3", {}, "spell them alike"),
+    ("judge,a,b\nAnn,1,2\nBob,2,1\nTotal,9,4", {}, "does not add up"),
     ("Apple,pear\npear,apple", {}, "spell them alike"),
-    ("a,b=c\nb,a,c\nc,b,a", {}, "not look like one name"),
     ("Ann,a>b\nBob,b>a", {}, "not look like one name"),
     ("a>b\na>>b", {}, "line 2"),
     ("a>b\nb>a>", {}, "line 2"),
@@ -189,7 +190,7 @@ def test_refused(read, text, options, cause):
         ("a,b,c,Wk\n1,2,3,4\n2,3,1,2", {"columns": "1-3"}),
         ("a,b,c,Wk\n1,2,3,4\n2,3,1,2", {"columns": "*"}),
         ("judges with these ranks,a,b,c\n4,1,2,3\n2,2,3,1", {"cells": "ranks"}),
-        ("count,a,b,c\n4,1,2,3\n2,2,3,1", {}),
+        ("count,a,b,c\n4,1,2,3\n2,2,3,1", {"weights": "count"}),
         ("a,w,b,c\n1,4,2,3\n2,2,3,1", {"weights": 2}),
         ("votes,1st,2nd,3rd\n4,a,b,c\n2,c,a,b", {}),
         ("4,a,b,c\n2,c,a,b", {"weights": 1}),

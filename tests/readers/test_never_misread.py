@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 import rankplat as rp
+from rankplat.readers import vocabulary
 from support.ballots import typed
 
 TRIALS = 60
+SEED = 4
 FRUIT = ["apple", "fig", "sour cherry", "kiwi", "lime", "pear", "plum", "quince"]
 PEOPLE = ["Ann", "Bob", "Cy", "Dee", "Eve", "Flo", "Gus", "Hal", "Ida"]
 
@@ -79,9 +81,63 @@ def test_same_or_refused(read, layout, whole):
         items, orders = random_orders(rng, whole)
         text = "\n".join(",".join(map(str, row)) for row in LAYOUTS[layout](items, orders))
         try:
-            if typed(read(text, f"{trial}.csv")) != list(map(">".join, orders)):
+            if typed(read(text, f"{trial}.csv", unranked="ignore")) != list(map(">".join, orders)):
                 misread.append(text)
         except rp.InputError:
             refusals += 1
     assert not misread
     assert refusals < TRIALS / 2
+
+
+WORDS = sorted({*" ".join(vocabulary.WORDS.values()).split(), *vocabulary.SUMMARIES} - {"wk"})
+WORDS += ["No", "ID", "Label", "winner", "loser", "left", "right", "home", "tie", "first", "best"]
+EXTRAS = {
+    None: None,
+    "comment": lambda rng, row: rng.choice(["fine", "too long", "no idea"]),
+    "age": lambda rng, row: rng.integers(20, 80),
+    "id": lambda rng, row: row + 1,
+    "Timestamp": lambda rng, row: f"2021-03-0{row % 9 + 1}",
+}
+
+
+def battles(_, orders):
+    rows = [[*sorted(order[:2]), order[0]] for order in orders]
+    return [["left", "right", "winner"], *rows]
+
+
+TITLED = {name: LAYOUTS[name] for name in LAYOUTS if "names" not in name or "titled" in name} | {
+    "judges by title": lambda items, orders: [
+        ["judge", *items],
+        *labelled(rank_rows(items, orders), PEOPLE),
+    ],
+    "items by title": lambda items, orders: transposed(
+        [["item", *items], *labelled(rank_rows(items, orders), PEOPLE)]
+    ),
+    "typed": lambda _, orders: [["ranking"], *([" > ".join(order)] for order in orders)],
+    "battles": battles,
+}
+
+
+@pytest.mark.parametrize("extra", EXTRAS)
+@pytest.mark.parametrize("layout", [*TITLED, "bare names", "names in columns"])
+def test_items_named_like_titles_beside_an_extra_column(read, layout, extra):
+    rng, refusals, misread = np.random.default_rng(SEED), 0, []
+    for trial in range(TRIALS):
+        items = list({word.lower(): word for word in map(str, rng.choice(WORDS, 7))}.values())
+        items = items[: rng.integers(3, 8)]
+        length = len(items) - (trial % 4 == 0)
+        orders = [rng.permutation(items).tolist()[:length] for _ in range(rng.integers(4, 10))]
+        rows = padded((LAYOUTS | TITLED)[layout](items, orders))
+        if extra is not None and layout != "bare names" and extra not in map(str.lower, items):
+            at = rng.choice([0, len(rows[0])]) if rows[0][0] else len(rows[0])
+            for number, row in enumerate(rows):
+                row.insert(at, EXTRAS[extra](rng, number - 1) if number else extra)
+        text = "\n".join(",".join(map(str, row)) for row in rows)
+        expected = [">".join(order[: 2 if layout == "battles" else None]) for order in orders]
+        try:
+            if sorted(typed(read(text, f"{trial}.csv", unranked="ignore"))) != sorted(expected):
+                misread.append(text)
+        except rp.InputError:
+            refusals += 1
+    assert not misread
+    assert refusals < TRIALS / 2 or extra is not None

@@ -7,7 +7,7 @@ import pytest
 import rankplat as rp
 from support.inputs import shared
 
-ROWS = "1,2,3,3\n2,1,3,2\n"
+ROWS = "1,2,3,3\n2,1,3,4\n"
 PLAIN = "a,b,c,d\n" + ROWS
 
 
@@ -61,7 +61,7 @@ def test_a_crowd_at_the_top_of_the_scale(read):
     stars = codes([0.07, 0.08, 0.15, 0.3, 0.4])
     long = stars.rename_axis("judge").reset_index().melt("judge", var_name="item")
     for table in stars, long:
-        with pytest.raises(rp.InputError, match="mostly high and tied"):
+        with pytest.raises(rp.InputError, match="may be ratings or bucket numbers"):
             read(table.to_csv(index=False))
     assert np.array_equal(read(stars.to_csv(index=False), "tiers.csv").ranks, stars)
 

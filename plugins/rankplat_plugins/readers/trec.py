@@ -24,7 +24,7 @@ def recognise(file: rp.InputFile) -> bool:
 def _runs(file: rp.InputFile) -> rp.Votes:
     """A ranking for each topic and tag. The score counts, as in trec_eval; the rank breaks ties."""
     text = re.sub(rb"(?m)^#.*", b"", file.utf8) if b"#" in file.utf8 else file.utf8
-    table = Table(split_cells(text, b" "), ())
+    table = Table(split_cells(text, b" "), file.options)
     if (wrong := table.lengths != len(_FIELDS)).any():
         raise rp.InputError(f"line {table.lines[wrong.argmax()]}: expected {', '.join(_FIELDS)}")
     table.titles = _FIELDS

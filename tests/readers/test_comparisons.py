@@ -1,0 +1,196 @@
+"""Logs of pairs, square matrices and benchmarks, in the spellings that people use."""
+
+import numpy as np
+import pytest
+
+import rankplat as rp
+from support.ballots import tally, typed
+from support.inputs import shared
+from support.matrices import lolib_problem
+
+GAMES = [
+    ("ash", "elm", 0),
+    ("elm", "fir", 1),
+    ("fir", "ash", 1),
+    ("ash", "fir", 2),
+    ("elm", "ash", 0),
+]
+RESULTS = ["ash>elm", "fir>elm", "ash>fir", "ash=fir", "elm>ash"]
+LOGS = [
+    ("model_a,model_b,winner", "{a},{b},{}", ["model_a", "model_b", "tie (bothbad)"]),
+    (
+        "question_id,model_a,model_b,winner,judge,turn,anony,language,tstamp",
+        "q{n},{a},{b},{},arena_user_{n},1,True,English,168235{n}.25",
+        ["model_a", "model_b", "tie"],
+    ),
+    (
+        "id,model_a,model_b,prompt,response_a,response_b,winner_model_a,winner_model_b,winner_tie",
+        "7{n},{a},{b},why {n},so {n},no {n},{}",
+        ["1,0,0", "0,1,0", "0,0,1"],
+    ),
+    ("left,right,winner", "{a},{b},{}", ["Left", "Right", "both bad"]),
+    ("worker,left,right,label", "w{n},{a},{b},{}", ["{a}", "{b}", "tie"]),
+    ("winner,p,q", "{},{a},{b}", ["{a}", "{b}", "draw"]),
+    ("Player 1,Player 2,Winner", "{a},{b},{}", ["1", "2", "0"]),
+    ("Player 1,Player 2,Winner", "{a},{b},{}", ["Player 1", "Player 2", "Draw"]),
+    ("system1,system2,preference", "{a},{b},{}", ["A", "B", "Tie"]),
+    ("item_a,item_b,judgment", "{a},{b},{}", ["A>B", "B>A", "A=B"]),
+    ("a,b,result", "{a},{b},{}", ["1", "0", "0.5"]),
+    ("first,second,winner", "{a},{b},{}", ["first", "second", "tie"]),
+    ("White,Black,Result,WhiteElo,BlackElo", "{a},{b},{},210{n},220{n}", ["1-0", "0-1", "1/2-1/2"]),
+    ("date,team,opponent,result", "2020-01-0{n},{a},{b},{}", ["W", "L", "D"]),
+    (
+        "Round,Date,Team 1,FT,HT,Team 2",
+        "{n},Sat Aug {n},{a},{},0-0,{b}",
+        ["2-1", "0\u20133", "1-1"],
+    ),
+    ("Date,Home,Score,Away", "1/{n}/20,{a},{},{b}", ["10:9", "1 - 2", "0:0"]),
+    (
+        "date,home_team,away_team,home_score,away_score,tournament,neutral",
+        "2020-01-0{n},{a},{b},{},Friendly,FALSE",
+        ["2,1", "0,3", "1,1"],
+    ),
+    ("Div,HomeTeam,AwayTeam,FTHG,FTAG,FTR", "E0,{a},{b},{}", ["2,1,H", "0,3,A", "1,1,D"]),
+    ("HomeTeam,AwayTeam,FTR", "{a},{b},{}", ["H", "A", "D"]),
+    ("away,home,away_pts,home_pts", "{b},{a},{}", ["90,101", "99,98", "80,80"]),
+    ("team1,score1,team2,score2", "{a},{}", ["3,{b},1", "0,{b},1", "2,{b},2"]),
+    ("winner,loser,draw", "{}", ["{a},{b},0", "{b},{a},0", "{a},{b},1"]),
+    (None, "{a},{b},{}", ["{a}", "{b}", "tie"]),
+]
+
+
+def log(header, row, outcomes):
+    rows = [
+        row.replace("{}", outcomes[outcome]).format(a=a, b=b, n=n)
+        for n, (a, b, outcome) in enumerate(GAMES, 1)
+    ]
+    return "\n".join([header] * bool(header) + rows)
+
+
+@pytest.mark.parametrize(("header", "row", "outcomes"), LOGS, ids=[str(each[0]) for each in LOGS])
+def test_logs_need_no_option(read, header, row, outcomes):
+    assert typed(read(log(header, row, outcomes))) == RESULTS
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("loser,winner\nelm,ash\nfir,elm", {"ash>elm": 1, "elm>fir": 1}),
+        ("winner_id,winner_name,loser_id,loser_name\n7,ash,8,elm", {"ash>elm": 1}),
+        ("winner,loser\n7,8\n9,7", {"7>8": 1, "9>7": 1}),
+        ("winner,loser,count\nash,elm,3\nelm,ash,2", {"ash>elm": 3, "elm>ash": 2}),
+        ("a,b,winner\n11,12,12\n12,13,12", {"12>11": 1, "12>13": 1}),
+        (
+            "player1,player2,win1,win2\nash,elm,3,0\nelm,fir,1,2",
+            {"ash>elm": 3, "elm>fir": 1, "fir>elm": 2},
+        ),
+        ("home,away,away_win\nash,elm,1\nelm,fir,0", {"elm>ash": 1, "elm>fir": 1}),
+        ("home,away,score\nash,elm,2-1\nelm,fir,", {"ash>elm": 1}),
+        ("left,right,winner\nA,B,A\nB,A,A\nC,B,B", {"A>B": 2, "B>C": 1}),
+        (",ash,elm\nash,,3\nelm,5,", {"ash>elm": 3, "elm>ash": 5}),
+        ("team,ash,elm,fir\nfir,0,7,X\nash,X,4,0\nelm,0,X,0", {"fir>elm": 7, "ash>elm": 4}),
+        ("0 5 0\n2 0 7\n0 0 0", {"1>2": 5, "2>1": 2, "2>3": 7}),
+    ],
+)
+def test_winners_and_counts(read, text, expected):
+    assert tally(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ("a,b,winner\nash,elm,1\nelm,fir,0", [["ash>elm", "fir>elm"], ["elm>ash", "elm>fir"]]),
+        ("ash,elm,2,0\nelm,fir,1,4\nfir,ash,0,0", [["ash>elm", "fir>elm", "ash=fir"]]),
+        ("a,b,winner\nash,elm,a\nelm,fir,b\nash,fir,void", [["ash>elm", "fir>elm"]]),
+    ],
+)
+def test_an_outcome_that_is_unclear_is_asked_about(read, text, answers):
+    with pytest.raises(rp.Ambiguous) as doubt:
+        read(text)
+    options = [{k: v for k, v in each.items() if k != "means"} for each in doubt.value.readings]
+    assert [typed(read(text, **each)) for each in options] == answers
+
+
+def test_sides_without_an_outcome_are_no_places(read):
+    with pytest.raises(rp.InputError, match="who won"):
+        read("home,away\nash,elm\nelm,ash\nash,fir\nfir,elm")
+
+
+def test_lolib_files_give_the_linear_ordering_problem():
+    for name in "N-be75eec", "N-t59b11xx_150", "N-usa79":
+        path = shared(f"data/lolib/{name}")
+        assert np.array_equal(rp.read(path).costs.lead, lolib_problem(path)[0].costs.lead)
+
+
+def test_a_matrix_of_costs(read):
+    text = "A title\n3\n0 1 1 5\n0 1 5 5 0"
+    assert str(rp.solve(read(text)).ranking) == "3 > 2 > 1"
+    assert str(rp.solve(read(text, cells="ranks")).ranking) == "1 > 2 > 3"
+    with pytest.raises(rp.InputError, match="9 numbers, not 8"):
+        read(text[:-2])
+
+
+WIDE = "Model,MMLU,GSM8K,latency,Average\nash,70.5%,50.5,30,50.33\n"
+WIDE += "elm,60.5%,40.5,20,40.33\nfir,50.5%,45.5,50,48.67"
+
+
+def test_a_wide_benchmark(read):
+    with pytest.raises(
+        rp.Ambiguous, match=r"use --cells scores --reverse latency \(largest is best\)$"
+    ):
+        read(WIDE)
+    profile = read(WIDE, reverse="latency")
+    assert profile.judge_names == ["MMLU", "GSM8K", "latency"]
+    assert typed(profile) == ["ash>elm>fir", "ash>fir>elm", "elm>ash>fir"]
+
+
+def test_tasks_in_rows_over_a_row_of_mean_ranks(read):
+    text = "Dataset,ash,elm,fir\niris,.9,.8,.7\nwine,.5,.7,.6"
+    text += "\ncars,.4,.3,.1\nAverage rank,1.67,1.67,2.67"
+    assert typed(read(text, cells="scores")) == ["ash>elm>fir", "elm>fir>ash", "ash>elm>fir"]
+
+
+def long_table(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)])
+
+
+def test_seeds_are_judges_of_their_own(read):
+    rows = [
+        (task, model, seed, 0.5 + 0.1 * ((model == "ash") != (seed == 1)), 0.01)
+        for task in ("iris", "wine")
+        for model in ("ash", "elm")
+        for seed in (0, 1)
+    ]
+    profile = read(long_table("dataset,model,seed,test_accuracy,std", rows))
+    assert profile.judge_names == ["iris+0", "iris+1", "wine+0", "wine+1"]
+    assert typed(profile) == ["ash>elm", "elm>ash"] * 2
+    assert (
+        typed(read(long_table("dataset,model,seed,rmse,std", rows))) == ["elm>ash", "ash>elm"] * 2
+    )
+    with pytest.raises(rp.Ambiguous, match=r"column 3 \('replica'\); use --long dataset\+replica,"):
+        read(long_table("dataset,model,replica,accuracy,std", rows))
+
+
+def test_metrics_may_run_either_way(read):
+    rows = [
+        (model, task, metric, value)
+        for task in ("iris", "wine")
+        for metric in ("accuracy", "rmse")
+        for model, value in (("ash", 0.75), ("elm", 0.25))
+    ]
+    text = long_table("model,task,metric,value", rows)
+    with pytest.raises(rp.Ambiguous, match="use --cells scores --reverse rmse"):
+        read(text)
+    assert typed(read(text, reverse="rmse")) == ["ash>elm", "elm>ash"] * 2
+
+
+def test_each_question_has_its_own_items(saved):
+    rows = [
+        (f"q{query}", system, f"d{query}-{(place + shift) % 3}", place + 1)
+        for query in range(5000)
+        for shift, system in enumerate(("bm25", "dense"))
+        for place in range(3)
+    ]
+    questions = rp.read_each(saved(long_table("query,system,doc,rank", rows)), each="query")
+    assert len(questions) == 5000
+    assert typed(questions["q7"]) == ["d7-0>d7-1>d7-2", "d7-1>d7-2>d7-0"]
