@@ -6,6 +6,7 @@ import math
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from functools import cached_property, partial
+from types import GeneratorType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,7 @@ from rankplat.errors import Declined, InputError, PluginError
 from rankplat.host.access import render
 from rankplat.host.registry import registry
 from rankplat.host.turns import Ending, Listener
-from rankplat.kernels import Int32s, Search
+from rankplat.kernels import Int32s, Search, forwarded
 from rankplat.kernels.search import now, whole_bound
 
 if TYPE_CHECKING:
@@ -26,10 +27,22 @@ if TYPE_CHECKING:
     from rankplat.model.tree import Tree
 
 Steps = Generator[None, None, None]
+# Looking up an enum's member costs as much as a call.
+_PAUSED, _DONE = Ending.PAUSED, Ending.DONE
 
 
 class Context:
     """One search for one problem. All costs and bounds here are the problem's integers."""
+
+    threads: int = forwarded("search.threads")
+    all_optima: bool = forwarded("search.wants_all_optima")
+    best: Int32s | None = forwarded("search.best")
+    best_cost: int | None = forwarded("search.best_cost")
+    bound: int = forwarded("search.bound")
+    #: Cut a branch whose bound reaches this. It keeps ties alive when all optima are wanted.
+    cutoff: int = forwarded("search.cutoff")
+    #: Whether nothing is left to prove or to list.
+    finished: bool = forwarded("search.finished")
 
     def __init__(
         self,
@@ -60,13 +73,13 @@ class Context:
         #: The solver that last raised the bound or completed the list of optima.
         self.prover: SolverSpec | None = None
         self._running: SolverSpec | None = None
-        self._credited = problem.costs.floor, False
+        self._credited = (floor := problem.costs.floor), False
         self._paused: dict[tuple[Context, str], tuple[Options | None, Steps]] = {}
         self._parent: Context | None = None
         self._charged = 0, 0  # the ticks and nodes that the parent has taken on
         # Weak, so that a search holds no reference cycle and is freed at once.
         self._root, self._listeners = weakref.ref(self), list(listeners)
-        self._told: tuple[int | None, int] = None, problem.costs.floor
+        self._told: tuple[int | None, int] = None, floor
         self.search.on_poll = partial(_poll, self._root)
         self._node_cap = node_cap
         # Searches in C record too, so the recorder cannot wait until Python asks for it.
@@ -82,36 +95,6 @@ class Context:
     @cached_property
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
-
-    @property
-    def threads(self) -> int:
-        return self.search.threads
-
-    @property
-    def all_optima(self) -> bool:
-        return self.search.wants_all_optima
-
-    @property
-    def best(self) -> Int32s | None:
-        return self.search.best
-
-    @property
-    def best_cost(self) -> int | None:
-        return self.search.best_cost
-
-    @property
-    def bound(self) -> int:
-        return self.search.bound
-
-    @property
-    def cutoff(self) -> int:
-        """Cut a branch whose bound reaches this. It keeps ties alive when all optima are wanted."""
-        return self.search.cutoff
-
-    @property
-    def finished(self) -> bool:
-        """Whether nothing is left to prove or to list."""
-        return self.search.finished
 
     @property
     def seconds_left(self) -> float:
@@ -157,19 +140,20 @@ class Context:
 
         A generator that was paused with the same options resumes. Raises `Declined` if it declines.
         """
-        spec, parent, search = registry.solver(solver), self._parent, self.search
+        spec, search = registry.solver(solver), self.search
         given, steps = self._paused.pop((self, solver), (None, None))
         if steps is None or given != options:
             if lack := spec.lacks(self.problem):
                 raise Declined(f"{solver} cannot {lack}")
             steps = self._steps(spec, spec.settle(options))
-        (ticks, nodes), allowed = self._charged, search.ticks_left
-        if self._running is not None:
-            parent = None  # the turn that this one is part of charges the parent
+        # Within another turn, that one charges the parent.
+        parent = self._parent if self._running is None else None
+        ticks, nodes = self._charged
         if parent is not None:
             search.limit_work(ticks + parent.search.work_left)
             allowed = parent.search.ticks_left
-        outer_turn = search.begin_turn(allowed if work is None else min(work, allowed))
+            work = allowed if work is None else min(work, allowed)
+        outer_turn = search.begin_turn(work)
         try:
             ending = self._take_turn(spec, steps)
         finally:
@@ -177,7 +161,7 @@ class Context:
             if parent is not None:
                 parent.search.absorb(search.stop, search.ticks - ticks, search.nodes - nodes)
                 self._charged = search.ticks, search.nodes
-        if ending is Ending.PAUSED and steps.gi_frame is not None:  # type: ignore[attr-defined]
+        if ending is _PAUSED and steps.gi_frame is not None:  # type: ignore[attr-defined]
             self._paused[self, solver] = options, steps
         return ending
 
@@ -234,7 +218,7 @@ class Context:
         if prepare is not None:
             prepare(self)
         ranks = spec.solve(self.problem, options, self)
-        if isinstance(ranks, Generator):
+        if isinstance(ranks, (GeneratorType, Generator)):  # the first is far quicker to test
             ranks = yield from ranks
         # A solver may well end with `return context.run(...)`.
         if ranks is not None and not isinstance(ranks, Ending):
@@ -253,7 +237,7 @@ class Context:
         finally:
             self._hand_over(caller)
             self._tell_gain()
-        ending = Ending.PAUSED if not search.finished and search.spend() else Ending.DONE
+        ending = _PAUSED if not search.finished and search.spend() else _DONE
         self._tell("on_turn_end", spec.name, ending)
         return ending
 

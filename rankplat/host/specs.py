@@ -109,12 +109,16 @@ class SolverSpec:
             if name not in values:
                 raise InputError(f"{self.name} has no option {name!r}; {suggest(name, values)}")
             if value is not values[name]:
-                values[name] = next(o for o in self.options if o.name == name).parse(value)
+                values[name] = self._by_name[name].parse(value)
         return values
 
     @cached_property
     def _defaults(self) -> dict[str, Any]:
         return {option.name: option.default for option in self.options}
+
+    @cached_property
+    def _by_name(self) -> dict[str, Option]:
+        return {option.name: option for option in self.options}
 
     def lacks(self, problem: Problem, all_optima: bool = False, tracing: bool = False) -> str:
         """What it would have to do for this run and cannot, or ''."""

@@ -1,9 +1,10 @@
 """What a run has found so far, kept in a file so that it outlives a crash or a kill.
 
 The file holds the numbers of items and gains, the best ranking, and (seconds, cost, bound) for each
-gain. It is written over in place, since growing a file is slow and the solver's clock is running.
+gain. It is mapped into memory, since system calls are slow and the solver's clock is running.
 """
 
+import mmap
 import struct
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,17 @@ from rankplat.kernels import NO_COST, Search
 
 _COUNTS = struct.Struct("=II")
 _GAIN = struct.Struct("=dqq")
+_FIRST_BYTES = 4096
 
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self._file = path.open("wb", buffering=0)
+        self._file = path.open("w+b", buffering=0)
+        self._grow(_FIRST_BYTES)
         self.clear()
 
     def clear(self) -> None:
-        self._file.seek(0)
-        self._file.write(_COUNTS.pack(0, 0))
+        _COUNTS.pack_into(self._content, 0, 0, 0)
         self._latest, self._gains = (NO_COST, -NO_COST), 0
 
     def keep(self, search: Search) -> None:
@@ -32,12 +34,20 @@ class Journal:
             return
         best = search.best
         ranks = bytes(4 * search.items) if best is None else best.tobytes()
-        self._file.seek(_COUNTS.size + len(ranks) + _GAIN.size * self._gains)
-        self._file.write(_GAIN.pack(search.seconds, *latest))
+        start = _COUNTS.size + len(ranks)
+        place = start + _GAIN.size * self._gains
+        if place + _GAIN.size > len(self._content):
+            self._grow(place)
+        _GAIN.pack_into(self._content, place, search.seconds, *latest)
+        self._content[_COUNTS.size : start] = ranks
         self._latest, self._gains = latest, self._gains + 1
         # The gain counts only once its ranking is there.
-        self._file.seek(0)
-        self._file.write(_COUNTS.pack(search.items, self._gains) + ranks)
+        self._content[: _COUNTS.size] = _COUNTS.pack(search.items, self._gains)
+
+    def _grow(self, size: int) -> None:
+        # Written out, so that a full disk is an error here and not a signal later.
+        self._file.write(bytes(size))
+        self._content = mmap.mmap(self._file.fileno(), 0)
 
 
 def salvage(path: Path) -> dict[str, Any]:

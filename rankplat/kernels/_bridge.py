@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,8 @@ Int64s = NDArray[np.int64]
 NO_COST = 2**62
 _PATHS = ("baseline", "avx2", "avx512")[: lib.rp_widest_simd() + 1]
 _C_TYPES = {
-    "uint8_t": np.dtype(np.uint8),
-    "int32_t": np.dtype(np.int32),
-    "int64_t": np.dtype(np.int64),
-    "double": np.dtype(np.float64),
+    name: (np.dtype(name.removesuffix("_t")), ffi.typeof(f"{name}[]"))
+    for name in ("uint8_t", "int32_t", "int64_t", "double")
 }
 
 
@@ -68,19 +67,19 @@ def use_simd(name: str) -> Iterator[None]:
 
 def pointer(c_type: str, array: NDArray[Any], size: int | None = None) -> Any:
     """The array's memory, which stays alive as long as the result. cffi itself checks nothing."""
-    flags = array.flags
-    if array.dtype != _C_TYPES[c_type] or not (flags.c_contiguous and flags.aligned):
-        raise TypeError(f"expected a contiguous {_C_TYPES[c_type]} array, not {array.dtype}")
+    flags, (dtype, in_c) = array.flags, _C_TYPES[c_type]
+    if array.dtype != dtype or not (flags.c_contiguous and flags.aligned):
+        raise TypeError(f"expected a contiguous {dtype} array, not {array.dtype}")
     if size is not None and array.size != size:
         raise TypeError(f"expected {size} values, not {array.size}")
-    return ffi.from_buffer(c_type + "[]", array)
+    return ffi.from_buffer(in_c, array)
 
 
 def copy_out(memory: Any, dtype: DTypeLike, count: int) -> NDArray[Any]:
     """An array that no longer depends on the C memory."""
-    if count == 0:
-        return np.empty(0, dtype)
-    return np.frombuffer(ffi.buffer(memory, count * np.dtype(dtype).itemsize), dtype).copy()
+    array = np.empty(count, dtype)
+    ffi.memmove(array, memory, array.nbytes)
+    return array
 
 
 def whole_numbers(
@@ -103,8 +102,13 @@ def whole_numbers(
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
+    array.setflags(False)
     return array
+
+
+def forwarded(path: str) -> Any:
+    """A read-only attribute that is another's, as "search.bound". It costs no call in Python."""
+    return property(attrgetter(path))
 
 
 def allocated(success: int) -> None:

@@ -32,7 +32,7 @@ _SCORES = frozenset(range(-2, 3))
 class Ballots:
     """Judge k ranked `entries[starts[k]:starts[k + 1]]`, best first, in the buckets `levels`."""
 
-    __slots__ = ("_entries", "_items", "_levels", "_starts", "_unranked")
+    __slots__ = ("_entries", "_items", "_levels", "_in_c", "_room", "_starts", "_unranked")
 
     def __init__(
         self,
@@ -57,19 +57,20 @@ class Ballots:
         if keys.size != listed.size or np.isnan(keys).any():
             raise InputError("each entry needs one rank that is a number")
         levels = np.empty_like(listed)
-        fault = lib.rp_sort_ballots(
-            items,
-            bounds.size - 1,
-            pointer("int64_t", bounds),
-            pointer("int32_t", listed),
-            pointer("double", keys),
-            pointer("int32_t", levels),
-        )
+        sorted_in_place = bounds.size - 1, pointer("int64_t", bounds), pointer("int32_t", listed)
+        numbered = pointer("int32_t", levels)
+        fault = lib.rp_sort_ballots(items, *sorted_in_place, pointer("double", keys), numbered)
         allocated(fault != -2)
         if fault >= 0:
             raise InputError(f"judge {fault + 1} lists an item twice")
         self._items, self._starts = items, frozen(bounds)
         self._entries, self._levels = frozen(listed), frozen(levels)
+        self._room = MAX_TOTAL_COST // (4 * max(items, 1) ** 2)
+        fields = items, 0, UNRANKED.index(unranked), *sorted_in_place, numbered
+        self._in_c = ffi.new("rp_ballots *", fields)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._items, self._starts, self._entries, self._levels, self._unranked)
 
     @property
     def starts(self) -> Int64s:
@@ -172,27 +173,17 @@ class Ballots:
 
     def weight_room(self) -> int:
         """The largest total weight for which every sum over pairs stays exact."""
-        return MAX_TOTAL_COST // (4 * max(self._items, 1) ** 2)
+        return self._room
 
     def _weights(self, weights: Int64s) -> Any:
-        memory = pointer("int64_t", weights, len(self))
-        if lib.rp_total_weight(memory, weights.size, self.weight_room()) < 0:
-            raise InputError(f"weights must be 0 or more and sum to at most {self.weight_room():,}")
+        memory = pointer("int64_t", weights, self._in_c.judges)
+        if lib.rp_total_weight(memory, weights.size, self._room) < 0:
+            raise InputError(f"weights must be 0 or more and sum to at most {self._room:,}")
         return memory
 
     def _struct(self) -> Any:
-        return ffi.new(
-            "rp_ballots *",
-            (
-                self._items,
-                simd_number(),
-                UNRANKED.index(self._unranked),
-                len(self),
-                pointer("int64_t", self._starts),
-                pointer("int32_t", self._entries),
-                pointer("int32_t", self._levels),
-            ),
-        )
+        self._in_c.simd = simd_number()
+        return self._in_c
 
 
 def _any_fall(values: Int64s) -> bool:

@@ -12,6 +12,7 @@ from rankplat.kernels._bridge import (
     Int64s,
     allocated,
     ffi,
+    forwarded,
     frozen,
     lib,
     pointer,
@@ -31,7 +32,13 @@ class PairCosts:
     A ranking is one bucket number for each item, from 1. In a partial one, 0 is "not placed".
     """
 
-    __slots__ = ("_all_tied", "_floor", "_lead", "_trail")
+    __slots__ = ("_all_tied", "_floor", "_in_c", "_lead", "_trail")
+
+    #: The cost of putting i ahead of j, less the cost of tying them.
+    lead: Int64s = forwarded("_lead")
+    all_tied: int = forwarded("_all_tied")
+    #: The cost if every pair could have its cheapest relation.
+    floor: int = forwarded("_floor")
 
     def __init__(self, lead: ArrayLike, all_tied: int = 0) -> None:
         matrix = whole_numbers(lead, "pair costs", -MAX_TOTAL_COST, MAX_TOTAL_COST, np.int64)
@@ -51,13 +58,22 @@ class PairCosts:
         costs._adopt(ballots.pair_matrix(weights, (-1, 1, 1)), all_tied)
         return costs
 
+    def among(self, members: Int32s) -> Self:
+        """The costs between these items, which must differ, with every tie free."""
+        costs = object.__new__(type(self))
+        costs._adopt(self._lead[members[:, None], members], 0)
+        return costs
+
     def _adopt(self, lead: Int64s, all_tied: int) -> None:
-        if not lead.size or lead.shape != (len(lead), len(lead)):
+        items = len(lead)
+        if not items or lead.shape != (items, items):
             raise InputError("there are no items to rank")
-        trail = np.empty_like(lead)
-        cheapest = lib.rp_mirror(len(lead), pointer("int64_t", lead), pointer("int64_t", trail))
-        self._lead, self._trail = frozen(lead), frozen(trail)
-        self._all_tied, self._floor = all_tied, int(all_tied + cheapest)
+        rows = pointer("int64_t", lead)
+        self._lead, self._trail = frozen(lead), pointer("int64_t", np.empty(lead.size, np.int64))
+        floor = int(all_tied + lib.rp_mirror(items, rows, self._trail))
+        self._all_tied, self._floor = all_tied, floor
+        fields = items, 0, rows, self._trail, all_tied, floor, (1, items)
+        self._in_c = ffi.new("rp_problem *", fields)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._lead, self._all_tied)
@@ -65,22 +81,8 @@ class PairCosts:
     def __len__(self) -> int:
         return len(self._lead)
 
-    @property
-    def lead(self) -> Int64s:
-        """The cost of putting i ahead of j, less the cost of tying them."""
-        return self._lead
-
-    @property
-    def all_tied(self) -> int:
-        return self._all_tied
-
-    @property
-    def floor(self) -> int:
-        """The cost if every pair could have its cheapest relation."""
-        return self._floor
-
     def cost(self, ranks: ArrayLike) -> int:
-        return int(self.costs(self.checked(ranks, 1)[None])[0])
+        return int(lib.rp_cost(self._struct(), pointer("int32_t", self.checked(ranks))))
 
     def penalty(self, ranks: ArrayLike) -> int:
         """The cost above the floor. For a partial ranking, that of the pairs placed."""
@@ -143,9 +145,10 @@ class PairCosts:
 
     def checked(self, ranks: ArrayLike, least: int = 1, dimensions: int = 1) -> Int32s:
         """A private int32 copy of a ranking or a batch, refused if it does not fit the items."""
-        array = whole_numbers(ranks, "bucket numbers", least, len(self))
-        if array.ndim != dimensions or array.shape[-1] != len(self):
-            wanted = f"({len(self)},)" if dimensions == 1 else f"(rankings, {len(self)})"
+        items = len(self._lead)
+        array = whole_numbers(ranks, "bucket numbers", least, items)
+        if array.ndim != dimensions or array.shape[-1] != items:
+            wanted = f"({items},)" if dimensions == 1 else f"(rankings, {items})"
             raise InputError(f"expected bucket numbers of shape {wanted}, not {array.shape}")
         return array
 
@@ -172,12 +175,10 @@ class PairCosts:
 
     def _struct(self) -> Any:
         """An rp_problem without rules, valid while this object lives."""
-        lead, trail = pointer("int64_t", self._lead), pointer("int64_t", self._trail)
-        items = len(self._lead)
-        fields = items, simd_number(), lead, trail, self._all_tied, self._floor, (1, items)
-        return ffi.new("rp_problem *", fields)
+        self._in_c.simd = simd_number()
+        return self._in_c
 
     def _struct_with(self, rules: Rules) -> tuple[Any, list[Any]]:
         """An rp_problem, and what must stay alive while it is used."""
-        struct = self._struct()
+        struct = ffi.new("rp_problem *", self._struct()[0])
         return struct, [self, *rules._fill(struct)]

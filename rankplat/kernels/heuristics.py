@@ -22,9 +22,10 @@ ILS_DEFAULTS: dict[str, int] = {
 def ils(search: Search, seed: int, work: int, **settings: int) -> None:
     """Improves on the incumbent for about `work` ticks. `settings` override `ILS_DEFAULTS`."""
     chosen = ffi.new("rp_ils_settings *", lib.rp_ils_defaults)
-    for name, value in settings.items() - ILS_DEFAULTS.items():
-        _require(name, value, 1, ILS_MOST)
-        setattr(chosen, name, value)
+    if settings and settings != ILS_DEFAULTS:
+        for name, value in settings.items():
+            _require(name, value, 1, ILS_MOST)
+            setattr(chosen, name, value)
     search._call(lib.rp_ils_with, seed % 2**64, max(0, min(work, _ENDLESS)), chosen)
 
 

@@ -69,13 +69,10 @@ class Rules:
     @property
     def kinds(self) -> set[str]:
         """What a solver must honour to take these rules."""
-        present = {
-            "buckets": (self.min_buckets, self.max_buckets) != (1, self.items),
-            "pairs": self.pairs,
-            "counts": self.counts,
-            "sizes": self.sizes,
-        }
-        return {kind for kind, used in present.items() if used}
+        kinds = set() if self.min_buckets == 1 and self.max_buckets == self.items else {"buckets"}
+        if self.pairs or self.counts or self.sizes:
+            kinds.update(kind for kind in ("pairs", "counts", "sizes") if getattr(self, kind))
+        return kinds
 
     @property
     def bucket_count_sources(self) -> set[int]:
@@ -134,7 +131,8 @@ class Rules:
 
     def _clamp(self, number: int) -> int:
         # Every number past the item count means the same, and this one fits C's integers.
-        return max(-self.items - 1, min(operator.index(number), self.items + 1))
+        number, limit = operator.index(number), self.items + 1
+        return limit if number > limit else -limit if number < -limit else number
 
     def _range(self, least: int, most: int | None) -> tuple[int, int]:
         return max(0, self._clamp(least)), self.items if most is None else self._clamp(most)

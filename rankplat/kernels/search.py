@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from numbers import Rational
 from types import TracebackType
 from typing import Any
@@ -19,6 +19,7 @@ from rankplat.kernels._bridge import (
     allocated,
     copy_out,
     ffi,
+    forwarded,
     lib,
     pointer,
 )
@@ -52,6 +53,8 @@ def float_bound(bound: float) -> int:
 
 def whole_bound(bound: float) -> int:
     """The same for any kind of number. Integers and fractions have no noise."""
+    if type(bound) is int and abs(bound) <= NO_COST:
+        return bound
     if isinstance(bound, Rational):
         return max(-NO_COST, min(-(-int(bound.numerator) // int(bound.denominator)), NO_COST))
     return float_bound(float(bound))
@@ -66,6 +69,7 @@ class Stop(enum.IntEnum):
 
 
 _STOPS = tuple(Stop)
+_OUT_OF_MEMORY = int(Stop.MEMORY)
 
 
 class _Calls(threading.local):
@@ -103,6 +107,14 @@ ffi.def_extern("host_check", error=0, onerror=_stop_on_error)(_host_check)
 class Search:
     """Limits, the incumbent, the bound and the optima. Use it from one thread."""
 
+    #: No feasible ranking costs less. NO_COST means that none is feasible.
+    bound: int = forwarded("_state.bound")
+    threads: int = forwarded("_state.threads")
+    deadline: float = forwarded("_state.deadline")
+    ticks: int = forwarded("_state.ticks")
+    nodes: int = forwarded("_state.nodes")
+    _closing_time: float | None = None
+
     def __init__(
         self,
         costs: PairCosts,
@@ -122,7 +134,8 @@ class Search:
         self._problem, self._memory = costs._struct_with(rules)
         self._state = state = ffi.gc(ffi.new("rp_search *"), lib.rp_search_close)
         allocated(lib.rp_search_open(state, self._problem))
-        state.threads = max(1, min(threads, MAX_THREADS))
+        if threads > 1:
+            state.threads = min(threads, MAX_THREADS)
         state.deadline = deadline
         state.poll = lib.host_poll
         if started is not None:
@@ -136,32 +149,35 @@ class Search:
 
     def _call(self, function: Any, *arguments: object) -> Any:
         """Runs a C function of the search, and raises what its callbacks raised."""
-        _calls.stack.append(self)
+        stack = _calls.stack
+        stack.append(self)
         try:
             result = function(self._state, *arguments)
         finally:
-            _calls.stack.pop()
+            stack.pop()
         if self._error is not None:
             error, self._error = self._error, None
             raise error
-        if self._state.stop == lib.RP_OUT_OF_MEMORY:
+        if self._state.stop == _OUT_OF_MEMORY:
             allocated(False)
         return result
 
     def spend(self, ticks: int = 0) -> bool:
         """Counts work and returns whether the solver must return now."""
-        ticks = ticks and max(0, min(ticks, _ENDLESS - self.ticks))
-        self._state.next_clock_read = 0
+        if ticks:
+            ticks = max(0, min(ticks, _ENDLESS - self.ticks))
+            self._state.next_clock_read = 0
         return bool(self._call(lib.rp_spend, ticks))
 
     def limit_work(self, ticks: int) -> None:
         """The search stops for good once it has done this much work in all, if not before."""
         self._state.tick_limit = min(self._state.tick_limit, ticks, _ENDLESS)
 
-    def begin_turn(self, ticks: int) -> int:
+    def begin_turn(self, ticks: int | None) -> int:
         """Solvers are told to return after this much more work. Give `end_turn` what it returns."""
         outer: int = self._state.pause_at
-        self._state.pause_at = min(outer, self.ticks + ticks)
+        if ticks is not None and (end := self.ticks + ticks) < outer:
+            self._state.pause_at = end
         return outer
 
     def end_turn(self, outer: int) -> None:
@@ -192,7 +208,8 @@ class Search:
         return bool(self._call(lib.rp_offer, memory) != lib.RP_REFUSED)
 
     def raise_bound(self, bound: int) -> None:
-        lib.rp_raise_bound(self._state, max(-NO_COST, min(bound, NO_COST)))
+        if bound > self.bound:
+            lib.rp_raise_bound(self._state, min(bound, NO_COST))
 
     def exhausted(self) -> None:
         """Says that every ranking below the cutoff was offered. Ignored once a limit is reached."""
@@ -203,7 +220,7 @@ class Search:
 
         The look is given up at the closing time.
         """
-        if self.best_cost is None:
+        if self._state.best_cost == NO_COST:
             return None
         cost = self._call(lib.rp_best_neighbour, self.closing_time)
         return None if cost == NO_COST else int(cost)
@@ -222,13 +239,9 @@ class Search:
         return None if cost == NO_COST else cost
 
     @property
-    def bound(self) -> int:
-        """No feasible ranking costs less. NO_COST means that none is feasible."""
-        return int(self._state.bound)
-
-    @property
     def cutoff(self) -> int:
-        return int(lib.rp_cutoff(self._state))
+        state = self._state
+        return int(lib.rp_cutoff(state) if state.optima_cap else state.best_cost)
 
     @property
     def finished(self) -> bool:
@@ -238,33 +251,24 @@ class Search:
 
     @property
     def stop(self) -> Stop:
-        return _STOPS[int(self._state.stop)]
+        return _STOPS[self._state.stop]
 
     @stop.setter
     def stop(self, reason: Stop) -> None:
         self._state.stop = Stop(reason)
 
     @property
-    def threads(self) -> int:
-        return int(self._state.threads)
-
-    @property
-    def deadline(self) -> float:
-        return float(self._state.deadline)
-
-    @cached_property
     def closing_time(self) -> float:
         """When the checks that follow the search must end. It is set as the first one starts."""
-        allowed = _CLOSING_SHARE * (self.deadline - self._state.started)
-        return max(self.deadline, now()) + max(float(allowed), _LEAST_CLOSING_SECONDS)
+        if self._closing_time is None:
+            deadline = self.deadline
+            allowed = _CLOSING_SHARE * (deadline - self._state.started)
+            self._closing_time = max(deadline, now()) + max(allowed, _LEAST_CLOSING_SECONDS)
+        return self._closing_time
 
     @property
     def seconds(self) -> float:
         return float(now() - self._state.started)
-
-    @property
-    def ticks(self) -> int:
-        return int(self._state.ticks)
 
     @property
     def work_left(self) -> int:
@@ -274,10 +278,6 @@ class Search:
     @property
     def ticks_left(self) -> int:
         return int(min(self._state.tick_limit, self._state.pause_at) - self.ticks)
-
-    @property
-    def nodes(self) -> int:
-        return int(self._state.nodes)
 
     def count_nodes(self, nodes: int) -> None:
         self._state.nodes += nodes

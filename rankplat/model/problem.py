@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rankplat.errors import InputError
-from rankplat.kernels import Int32s, Int64s, PairCosts, Rules
+from rankplat.kernels import Int32s, Int64s, PairCosts, Rules, forwarded
 from rankplat.limits import MAX_CONSTRAINTS, MAX_TOTAL_COST
 from rankplat.model.constraint import Constraint
 from rankplat.model.forbidden import forbidding
@@ -60,6 +60,8 @@ class Problem:
     rounding_error = 0
     #: The weight of the pairs that judges ranked, in the profile's integers.
     _ranked_pairs = 0
+    min_buckets: int = forwarded("rules.min_buckets")
+    max_buckets: int = forwarded("rules.max_buckets")
 
     def __init__(
         self, ahead: ArrayLike, tie: ArrayLike | None = None, items: Iterable[object] | None = None
@@ -81,7 +83,7 @@ class Problem:
         return errors is None
 
     @classmethod
-    def from_profile(cls, profile: Profile) -> Self:
+    def from_profile(cls, profile: Profile, constraints: Iterable[Constraint] = ()) -> Self:
         """Kemeny costs. Items that no judge compared with another are left out."""
         weights, scale = profile.integer_weights
         compared, ranked_pairs, untied_pairs = profile.ballots.totals(weights)
@@ -101,7 +103,7 @@ class Problem:
         if (errors := profile.weight_errors) is not None:
             problem.given = KemenyCosts(kept)
             problem.rounding_error = math.ceil(errors @ (2 * kept.ballots.compared_pairs()))
-        problem._constrain(())
+        problem._constrain(constraints)
         return problem
 
     def rounded_anew(self, ceiling: float) -> Self:
@@ -129,9 +131,8 @@ class Problem:
     def restricted(self, members: Int32s) -> "Problem":
         """These items alone, with no constraint. Its costs are `lead`, with every tie free."""
         problem = Problem.__new__(Problem)
-        problem.items, problem.scale = tuple(self.items[i] for i in members.tolist()), self.scale
-        problem.costs = PairCosts(self.costs.lead[np.ix_(members, members)])
-        problem.tie = np.broadcast_to(np.int64(0), problem.costs.lead.shape)
+        problem.items, problem.scale = tuple([self.items[i] for i in members.tolist()]), self.scale
+        problem.costs = self.costs.among(members)
         problem._constrain(())
         return problem
 
@@ -152,18 +153,18 @@ class Problem:
         self.constraints = tuple(constraints)
         if len(self.constraints) > MAX_CONSTRAINTS:
             raise InputError(f"a problem may have at most {MAX_CONSTRAINTS:,} constraints")
-        self.rules = Rules(len(self.items))
+        self.rules = rules = Rules(len(self.items))
         unreduced = []
         for index, constraint in enumerate(self.constraints):
             if not isinstance(constraint, Constraint):
                 raise InputError(
                     f"{constraint!r} is not a Constraint; make one with rankplat.constraint"
                 )
-            self.rules.source = index
-            if not constraint.reduce(self, self.rules):
+            rules.source = index
+            if not constraint.reduce(self, rules):
                 unreduced.append(index)
         self.checked_in_python = tuple(unreduced)
-        self.constraint_kinds = self.rules.kinds | ({"check"} if unreduced else set())
+        self.constraint_kinds = rules.kinds | {"check"} if unreduced else rules.kinds
 
     @cached_property
     def costs(self) -> PairCosts:
@@ -173,7 +174,8 @@ class Problem:
     @cached_property
     def tie(self) -> Int64s:
         """The integer cost of tying i and j."""
-        assert self.profile is not None
+        if self.profile is None:  # a restricted problem; given costs come with their ties
+            return np.broadcast_to(np.int64(0), self.costs.lead.shape)
         position = {name: index for index, name in enumerate(self.profile.items)}
         weights, _ = self.profile.integer_weights
         compared = self.profile.select(position[name] for name in self.items).ballots
@@ -185,14 +187,6 @@ class Problem:
     def ahead(self) -> Int64s:
         """A new matrix of the integer cost of putting i ahead of j."""
         return self.costs.lead + self.tie
-
-    @property
-    def min_buckets(self) -> int:
-        return self.rules.min_buckets
-
-    @property
-    def max_buckets(self) -> int:
-        return self.rules.max_buckets
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -210,7 +204,7 @@ class Problem:
 
     def ranking(self, ranks: Int32s) -> Ranking:
         # The positions are there if a constraint has named an item, and then it will again.
-        return Ranking.of_numbers(ranks, self.items, vars(self).get("_positions"))
+        return Ranking.of_numbers(ranks, self.items, self.__dict__.get("_positions"))
 
     def broken_by(self, ranks: ArrayLike) -> Constraint | None:
         """The first constraint whose own check refuses this complete ranking."""

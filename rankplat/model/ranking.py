@@ -72,7 +72,7 @@ class Ranking:
         ranking = cls.__new__(cls)
         ranking._items, ranking._ranks = items, numbers.view()
         ranking._positions = positions
-        ranking._ranks.flags.writeable = False
+        ranking._ranks.setflags(False)
         return ranking
 
     @property
@@ -103,7 +103,7 @@ class Ranking:
         return self._ranks.item(item_index(self._items, item) if index is None else index)
 
     def __len__(self) -> int:
-        return int(self._ranks[self._ranks.argmax()]) if self._items else 0
+        return self._ranks.item(self._ranks.argmax()) if self._items else 0
 
     def __iter__(self) -> Iterator[list[str]]:
         return iter(self.buckets)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rankplat.kernels import NO_COST
 from rankplat.model.problem import Problem
 from rankplat.model.ranking import Ranking
 from rankplat.text import as_claimed
@@ -43,8 +44,6 @@ class Result:
     ranking: Ranking | None
     cost: float | None
     lower_bound: float | None
-    tau_x: float | None
-    agreement: float | None
     #: False if another optimum is known, True if all were listed and there is one, else None.
     unique: bool | None
     #: With `all_optima`, the optima found; `optima_complete` says whether those are all.
@@ -59,9 +58,32 @@ class Result:
     seconds: float
     nodes: int
     work: int
-    history: tuple[Gain, ...]
+    #: `history` in the problem's integers, with NO_COST for a missing value.
+    events: list[tuple[float, int, int]]
     #: With `trace`, the search tree.
     tree: Tree | None
+
+    @property
+    def tau_x(self) -> float | None:
+        return None if self.cost is None else self.problem.tau_x(self.cost)
+
+    @property
+    def agreement(self) -> float | None:
+        return None if self.cost is None else self.problem.agreement(self.cost)
+
+    @property
+    def history(self) -> tuple[Gain, ...]:
+        problem = self.problem
+        # Only the last ranking was scored by the numbers that were given.
+        known = {last: self.cost for _, last, _ in self.events[-1:]} | {NO_COST: None}
+        return tuple(
+            Gain(
+                seconds,
+                known.get(cost, problem.unscaled(cost)),
+                None if bound == NO_COST else problem.bound_of(bound),
+            )
+            for seconds, cost, bound in self.events
+        )
 
     @property
     def items(self) -> tuple[str, ...]:

@@ -25,6 +25,8 @@ BucketCount = int | tuple[int, int] | str
 
 
 def as_profile(data: Profile | ArrayLike) -> Profile:
+    if isinstance(data, Profile):
+        return data
     if isinstance(data, str | os.PathLike):
         raise InputError(f"expected rankings, not a file name; use rankplat.read({str(data)!r})")
     if isinstance(data, Problem):
@@ -33,7 +35,7 @@ def as_profile(data: Profile | ArrayLike) -> Profile:
         raise InputError("expected one set of rankings; to solve several, use rankplat.solve_each")
     if is_frame(data):
         return _frame_profile(data)
-    return data if isinstance(data, Profile) else Profile(data)
+    return Profile(data)
 
 
 def _frame_profile(frame: Any) -> Profile:
@@ -65,9 +67,10 @@ def as_problem(
     strict: bool = False,
     constraints: Iterable[Constraint] = (),
 ) -> Problem:
-    problem = data if isinstance(data, Problem) else Problem.from_profile(as_profile(data))
     added = as_constraints(buckets, strict, constraints)
-    return problem.constrained(*added) if added else problem
+    if isinstance(data, Problem):
+        return data.constrained(*added) if added else data
+    return Problem.from_profile(as_profile(data), added)
 
 
 def as_constraints(
@@ -80,6 +83,8 @@ def as_constraints(
 
 
 def whole_number(value: object, what: str, least: int) -> int:
+    if type(value) is int and value >= least:
+        return value
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if not isinstance(value, int | Integral) or isinstance(value, bool) or int(value) < least:

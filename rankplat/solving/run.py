@@ -140,7 +140,7 @@ def _node_cap(trace: object) -> int:
 def _seconds_allowed(time_limit: object, spec: SolverSpec, work_limit: int | None) -> float:
     if time_limit is None:
         return spec.time_limit if spec.time_limit and work_limit is None else math.inf
-    if not isinstance(time_limit, Real) or not float(time_limit) > 0:
+    if not isinstance(time_limit, (float, int, Real)) or not float(time_limit) > 0:
         raise InputError(f"the time limit must be a number of seconds above 0, not {time_limit!r}")
     return float(time_limit)
 

@@ -12,7 +12,7 @@ from rankplat.kernels.search import now
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
 from rankplat.model.ranking import Ranking
-from rankplat.model.result import Gain, Result, Status, StoppedBy
+from rankplat.model.result import Result, Status, StoppedBy
 from rankplat.solving.conflict import conflict
 from rankplat.solving.precision import TOLERANCE
 
@@ -42,15 +42,16 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
     else:
         lower_bound = min(lower_bound, given_cost)
         status = "optimal" if bound == cost and _is_within(given_cost, lower_bound) else "feasible"
-    optima: list[Ranking] | None = [] if context.all_optima else None
+    all_optima = search.wants_all_optima
+    optima: list[Ranking] | None = [] if all_optima else None
     cut_short = False
-    if context.all_optima and status == "optimal":
+    if all_optima and status == "optimal":
         assert ranking is not None
         assert lower_bound is not None
         optima, cut_short = _optima(context, ranking, lower_bound)
     # Rounding may have moved another optimum off the least integer cost.
-    complete = search.optima_complete and not problem.rounding_error and status != "feasible"
-    complete = complete and context.all_optima and not cut_short
+    complete = all_optima and search.optima_complete and not cut_short
+    complete = complete and not problem.rounding_error and status != "feasible"
     proved, prover = status in ("optimal", "infeasible"), context.prover
     proved_by = None if not proved else "rankplat" if prover is None else prover.name
     claimed = proved and prover is not None and not registry.is_built_in(prover)
@@ -70,32 +71,24 @@ def checked_result(context: Context, spec: SolverSpec) -> Result:
         ranking=ranking,
         cost=given_cost,
         lower_bound=lower_bound,
-        tau_x=None if given_cost is None else problem.tau_x(given_cost),
-        agreement=None if given_cost is None else problem.agreement(given_cost),
         unique=unique,
         optima=optima,
         optima_complete=complete,
-        optima_capped=status == "optimal" and search.optima_capped and not cut_short,
+        optima_capped=bool(optima) and search.optima_capped and not cut_short,
         conflict=conflict(context) if status == "infeasible" else (),
         rounding_gap=rounding_gap,
         stopped_by=_stopped_by(context, cut_short),
         nodes=search.nodes,
         work=search.ticks,
-        history=tuple(
-            Gain(
-                seconds,
-                given_cost if upper == cost else _shown(problem, upper),
-                given_bound(problem, lower),
-            )
-            for seconds, upper, lower in search.events
-        ),
+        events=search.events,
         tree=tree,
         seconds=search.seconds,
     )
 
 
 def _stopped_by(context: Context, cut_short: bool) -> StoppedBy | None:
-    stop = context.search.stop
+    if not (stop := context.search.stop):
+        return None
     # An interrupt is always passed on, so that a loop of solves can end too.
     finished = context.finished and not cut_short
     return None if stop != Stop.INTERRUPT and finished else _STOPPED_BY.get(stop)
@@ -107,10 +100,6 @@ def given_bound(problem: Problem, bound: int) -> float | None:
 
 def _is_within(cost: float, lower_bound: float) -> bool:
     return cost - lower_bound <= TOLERANCE * abs(cost)
-
-
-def _shown(problem: Problem, cost: int) -> float | None:
-    return None if cost == NO_COST else problem.unscaled(cost)
 
 
 def _checked(ranking: Ranking, constraints: Iterable[Constraint]) -> Ranking:

@@ -13,7 +13,7 @@ from rankplat.kernels import NO_COST, Int32s
 from rankplat.model.caveats import claim_caveats, conflict_remarks, data_caveats
 from rankplat.model.constraint import Constraint
 from rankplat.model.problem import Problem
-from rankplat.model.result import Gain, Result
+from rankplat.model.result import Result
 from rankplat.solving import Data, as_problem
 from rankplat.stats.batch import Batch, Settings
 from rankplat.stats.report import Report, Row, batch_caveats
@@ -179,7 +179,7 @@ def _joined(first: Result, second: Result) -> Result:
         seconds=seconds,
         nodes=first.nodes + second.nodes,
         work=first.work + second.work,
-        history=(*first.history, Gain(seconds, second.cost, second.lower_bound)),
+        events=first.events + [(seconds, cost, bound) for _, cost, bound in second.events[-1:]],
     )
 
 

@@ -11,7 +11,8 @@ class Buckets(rp.Constraint):
         self.least, self.most = span(count, "the bucket count", 1)
 
     def check(self, ranking: rp.Ranking) -> bool:
-        return self.least <= len(ranking) <= (self.most or len(ranking))
+        buckets = len(ranking)
+        return self.least <= buckets <= (self.most or buckets)
 
     def reduce(self, problem: rp.Problem, rules: rp.Rules) -> bool:
         if self.least > len(problem):
