@@ -11,7 +11,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { MOST = RP_SUBSETS_MAX_ITEMS, HALF = MOST / 2, FIRST_ROOM = 1024 };
+enum { MOST = RP_SUBSETS_MAX_ITEMS, FIRST_ROOM = 1024 };
 enum { STEPS_BETWEEN_REPORTS = 4096, STEP_TICKS = 10 };
 
 typedef struct {
@@ -21,19 +21,20 @@ typedef struct {
 
 // The penalty between an item and any set, as two table look-ups.
 typedef struct {
-    int64_t low[1 << HALF], high[1 << HALF];
+    const int64_t *low, *high;
 } set_sums;
 
 typedef struct {
     rp_search *search;
     int32_t items, half;
     int32_t order[MOST], ranks[MOST];
-    set_sums *ahead, *tied, *behind; // by position: the item against a set
+    set_sums ahead[MOST], tied[MOST], behind[MOST]; // by position: the item against a set
     uint32_t not_ahead[MOST], not_tied[MOST], not_behind[MOST]; // relations that rules forbid
     uint32_t *groups;                                           // by row: its items
     uint32_t placed[MOST + 1]; // by number of buckets: the items in them
     bool counts_buckets, stopped;
     int64_t budget, steps;
+    int64_t *spare_sums;
     memo *memos;
     uint32_t room, used;
 } table;
@@ -165,13 +166,23 @@ static int64_t finish(table *dp, uint32_t left, int32_t buckets, int64_t paid) {
     return needed;
 }
 
-static void fill(const table *dp, set_sums *sums, const int64_t *penalties) {
-    sums->low[0] = sums->high[0] = 0;
-    for (uint32_t set = 1; set < 1U << dp->half; set++) {
-        const int32_t lowest = __builtin_ctz(set);
-        sums->low[set] = sums->low[set & (set - 1)] + penalties[lowest];
-        sums->high[set] = sums->high[set & (set - 1)] + penalties[dp->half + lowest];
+static const int64_t *sum_subsets(table *dp, const int64_t *penalties, int64_t count) {
+    int64_t *sums = dp->spare_sums;
+    dp->spare_sums += 1 << count;
+    sums[0] = 0;
+    for (int32_t bit = 0; bit < count; bit++) {
+        const int64_t penalty = penalties[bit];
+        int64_t *with = sums + (1 << bit);
+        for (int32_t set = 0; set < 1 << bit; set++)
+            with[set] = sums[set] + penalty;
     }
+    return sums;
+}
+
+// Items are decided in order, so the one at `at` only meets sets of those before it.
+static set_sums sums_before(table *dp, int32_t at, const int64_t *penalties) {
+    return (set_sums){sum_subsets(dp, penalties, rp_min(at, dp->half)),
+                      sum_subsets(dp, penalties + dp->half, rp_max(0, at - dp->half))};
 }
 
 static void add_penalties(table *dp, int32_t at) {
@@ -184,9 +195,9 @@ static void add_penalties(table *dp, int32_t at) {
         ahead[other] = lead[item] + tied[other];
         behind[other] = trail[item] + tied[other];
     }
-    fill(dp, &dp->ahead[at], ahead);
-    fill(dp, &dp->tied[at], tied);
-    fill(dp, &dp->behind[at], behind);
+    dp->ahead[at] = sums_before(dp, at, ahead);
+    dp->tied[at] = sums_before(dp, at, tied);
+    dp->behind[at] = sums_before(dp, at, behind);
 }
 
 static void add_rules(table *dp) {
@@ -217,9 +228,9 @@ void rp_subsets(rp_search *search) {
         return;
     rp_arena arena = {0};
     table dp = {.search = search, .items = problem->items, .half = (problem->items + 1) / 2};
-    dp.ahead = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.ahead);
-    dp.tied = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.tied);
-    dp.behind = rp_take_raw(&arena, (size_t)dp.items, sizeof *dp.behind);
+    // Whole tables for the later half of the items; all the shorter ones fit in three more.
+    const size_t sums = (size_t)(dp.half + 3) << dp.half;
+    dp.spare_sums = rp_take_raw(&arena, 3 * sums, sizeof *dp.spare_sums);
     dp.groups = rp_take(&arena, (size_t)problem->compiled.row_count, sizeof *dp.groups);
     arena.failed = arena.failed || !rp_borda_order(problem, dp.order);
     resize(&dp, FIRST_ROOM);

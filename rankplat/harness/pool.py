@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ _MEMORY_SHARE = 0.8
 # Items and buckets of problems that take solvers through their imports and compilation.
 _WARM_UPS = ((6, None), (6, 3), (20, 3), (20, None))
 _WARM_UP_SECONDS = 0.05
+# Python specialises a function only after several calls, so the round repeats while it is quick.
+_WARM_UP_ROUNDS = 10
+_REPEATING_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,12 @@ class Pool:
             return True
         worker.warmed += (options,)
         variant, threads = f"{solver} {options}", self._budget.threads
-        for step, (items, buckets) in enumerate(_WARM_UPS[: self._steps_survived.get(variant)]):
+        steps, until = (_WARM_UPS * _WARM_UP_ROUNDS)[: self._steps_survived.get(variant)], math.inf
+        for step, (items, buckets) in enumerate(steps):
+            if step == len(_WARM_UPS):
+                until = time.monotonic() + _REPEATING_SECONDS
+            if time.monotonic() > until:
+                break
             ranks = np.random.default_rng(0).integers(items, size=(5, items))
             keywords: dict[str, Any] = {"data": ranks, "buckets": buckets, "constraints": ()}
             keywords |= {"options": options, "time_limit": _WARM_UP_SECONDS, "threads": threads}

@@ -82,6 +82,8 @@ class Context:
         self._told: tuple[int | None, int] = None, floor
         self.search.on_poll = partial(_poll, self._root)
         self._node_cap = node_cap
+        #: Whether `tree` records. Unlike `tree.recording`, asking this builds nothing.
+        self.traced = node_cap is not None
         # Searches in C record too, so the recorder cannot wait until Python asks for it.
         self._recorder = None if node_cap is None else self.tree
 

@@ -1,6 +1,14 @@
 """The C library. Nothing outside this package touches cffi, and every array is checked here."""
 
-from rankplat.kernels._bridge import NO_COST, Int32s, Int64s, forwarded, simd_path, simd_paths, use_simd
+from rankplat.kernels._bridge import (
+    NO_COST,
+    Int32s,
+    Int64s,
+    forwarded,
+    simd_path,
+    simd_paths,
+    use_simd,
+)
 from rankplat.kernels.ballots import UNRANKED, Ballots, Unranked
 from rankplat.kernels.costs import PairCosts
 from rankplat.kernels.rules import CompiledRules, Forces, Records, Relation, Rules

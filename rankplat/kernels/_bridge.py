@@ -102,7 +102,7 @@ def whole_numbers(
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
-    array.setflags(False)
+    array.setflags(write=False)
     return array
 
 

@@ -32,7 +32,7 @@ _SCORES = frozenset(range(-2, 3))
 class Ballots:
     """Judge k ranked `entries[starts[k]:starts[k + 1]]`, best first, in the buckets `levels`."""
 
-    __slots__ = ("_entries", "_items", "_levels", "_in_c", "_room", "_starts", "_unranked")
+    __slots__ = ("_entries", "_in_c", "_items", "_levels", "_room", "_starts", "_unranked")
 
     def __init__(
         self,

@@ -58,7 +58,7 @@ class PairCosts:
         costs._adopt(ballots.pair_matrix(weights, (-1, 1, 1)), all_tied)
         return costs
 
-    def among(self, members: Int32s) -> Self:
+    def among(self, members: Int32s | Int64s) -> Self:
         """The costs between these items, which must differ, with every tie free."""
         costs = object.__new__(type(self))
         costs._adopt(self._lead[members[:, None], members], 0)

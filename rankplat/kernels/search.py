@@ -251,7 +251,7 @@ class Search:
 
     @property
     def stop(self) -> Stop:
-        return _STOPS[self._state.stop]
+        return _STOPS[int(self._state.stop)]
 
     @stop.setter
     def stop(self, reason: Stop) -> None:

@@ -128,7 +128,7 @@ class Problem:
         problem._constrain(())
         return problem
 
-    def restricted(self, members: Int32s) -> "Problem":
+    def restricted(self, members: Int32s | Int64s) -> "Problem":
         """These items alone, with no constraint. Its costs are `lead`, with every tie free."""
         problem = Problem.__new__(Problem)
         problem.items, problem.scale = tuple([self.items[i] for i in members.tolist()]), self.scale

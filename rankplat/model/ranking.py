@@ -72,7 +72,7 @@ class Ranking:
         ranking = cls.__new__(cls)
         ranking._items, ranking._ranks = items, numbers.view()
         ranking._positions = positions
-        ranking._ranks.setflags(False)
+        ranking._ranks.setflags(write=False)
         return ranking
 
     @property

@@ -15,7 +15,9 @@ KINDS = {"buckets", "pairs", "sizes"}
 
 
 def solve(problem, lp="auto", **settings):
-    return rp.solve(problem, solver="cuts", options={"lp": lp}, progress=False, **settings)
+    # By default a problem this small would not be split.
+    options = {"lp": lp, "part_items": min(48, len(problem) - 1)}
+    return rp.solve(problem, solver="cuts", options=options, progress=False, **settings)
 
 
 def knotty_problem(rng, items, ties=True):

@@ -22,7 +22,7 @@ _OPTIONS = (
         choices=("auto", "ascent", "highs"),
     ),
     rp.Option("split", True, "solve strong components apart, where that is valid"),
-    rp.Option("part_items", 48, "small components share a part, to save set-ups", 0, 1000),
+    rp.Option("part_items", 48, "up to here components share a part, to save set-ups", 0, 1000),
     rp.Option("packing_items", 400, "from this size a greedy bound comes before the first LP", 0),
     rp.Option("margin", 0.02, "a row is added when the point breaks it by this much", 0.001, 0.5),
     rp.Option("sweeps", 50, "of ascent in a round; half as many while rows are missing", 2, 1000),

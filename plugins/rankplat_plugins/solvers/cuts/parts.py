@@ -20,10 +20,11 @@ def solve_in_parts(context: rp.Context, options: rp.Options) -> Generator[None, 
         context.report_exhausted()
         return
     strict = rules.min_buckets == rules.items
+    # Any rule but strictness links the components.
+    linked = rules.kinds - ({"buckets"} if strict else set())
     if context.all_optima:
         yield from _prove_first(context, options)
-    elif options["split"] and rules.kinds <= ({"buckets"} if strict else set()):
-        # Any other rule links the components.
+    elif options["split"] and rules.items > options["part_items"] and not linked:
         labels = components(context.problem.costs, strict)
         if np.bincount(labels).max() <= min(MAX_RELAXED_ITEMS, rules.items - 1):
             yield from _Split(context, labels, options).solve()
@@ -56,17 +57,18 @@ def _hand_over(giver: rp.Context, taker: rp.Context) -> None:
     taker.report_bound(giver.bound)
 
 
-def _grouped(labels: Int32s, shared_items: int) -> list[Int32s]:
+def _grouped(labels: Int32s, shared_items: int) -> list[Int64s]:
     """The items of each part. An item that is a component by itself needs none."""
-    sizes = np.bincount(labels)
-    part_of = np.full(len(sizes), -1)
+    sizes = np.bincount(labels).tolist()
+    part_of = [-1] * len(sizes)
     parts = room = 0
-    for label in sorted(np.flatnonzero(sizes > 1).tolist(), key=lambda label: sizes[label]):
-        if sizes[label] > room:
+    for size, label in sorted((size, label) for label, size in enumerate(sizes) if size > 1):
+        if size > room:
             parts, room = parts + 1, shared_items
         part_of[label] = parts - 1
-        room -= sizes[label]
-    return [np.flatnonzero(part_of[labels] == part).astype(np.int32) for part in range(parts)]
+        room -= size
+    by_item = np.array(part_of)[labels]
+    return [(by_item == part).nonzero()[0] for part in range(parts)]
 
 
 class _Split:
@@ -75,31 +77,33 @@ class _Split:
     def __init__(self, whole: rp.Context, labels: Int32s, options: rp.Options) -> None:
         self._whole, self._labels, self._options = whole, labels, {**options, "split": False}
         problem = whole.problem
-        self._parts: dict[rp.Context, Int32s] = {}
+        self._parts: dict[rp.Context, Int64s] = {}
         for members in _grouped(labels, options["part_items"]):
             part = problem.restricted(members)
             if problem.rules.kinds:
                 part = part.constrained(rp.constraint("buckets", len(members)))
             self._parts[whole.child(part)] = members
-        self._known_cost: int | None = None
-        self._share(np.argsort(problem.costs.borda_order()))
-        ranks = self._assembled()
-        self._between = problem.costs.cost(ranks) - sum(
-            part.problem.costs.cost(dense_ranks(ranks[members]))
+        self._between = problem.costs.cost(labels + 1) - sum(
+            part.problem.costs.cost(dense_ranks(labels[members]))
             for part, members in self._parts.items()
         )
-        self._exchange()
+        self._known_cost: int | None = None
+        self._share(problem.costs.borda_order().argsort())
+        self._take_up()
 
     def solve(self) -> Iterator[None]:
         """The parts take turns, so that a hard one holds up no other."""
         running = list(self._parts)
-        while running and not self._whole.finished:
+        while not self._whole.finished:
             try:
                 running = [part for part in running if self._is_paused_after_turn(part)]
             finally:  # Ctrl-C keeps what the parts have proved
-                self._exchange()
+                self._report()
+            if not running:
+                return
             running = running[1:] + running[:1]
             yield
+            self._take_up()
 
     def _is_paused_after_turn(self, part: rp.Context) -> bool:
         if self._whole.should_stop(0):
@@ -113,15 +117,19 @@ class _Split:
     def _assembled(self) -> Int32s:
         keys = self._labels.astype(np.int64) * (len(self._labels) + 1)
         for part, members in self._parts.items():
-            assert part.best is not None
-            keys[members] += part.best
+            best = part.best
+            assert best is not None
+            keys[members] += best
         return dense_ranks(keys)
 
-    def _exchange(self) -> None:
-        """Takes up what other solvers found, then reports the parts' rankings and bounds."""
+    def _take_up(self) -> None:
+        """Gives the parts what other solvers found."""
         whole = self._whole
         if whole.best_cost != self._known_cost and (best := whole.best) is not None:
             self._share(best)
+
+    def _report(self) -> None:
+        whole = self._whole
         if self._between + sum(part.best_cost or 0 for part in self._parts) < whole.cutoff:
             whole.offer(self._assembled())
         self._known_cost = whole.best_cost

@@ -15,7 +15,8 @@ _TICKS_PER_TRIAL = 50_000
 
 def dense_ranks(keys: NDArray[Any]) -> Int32s:
     """Bucket numbers 1..b in the order of the keys."""
-    return (np.unique(keys, return_inverse=True)[1] + 1).astype(np.int32)
+    smaller = np.sort(keys).searchsorted(keys)  # on few keys, thrice as quick as np.unique
+    return (np.bincount(smaller) > 0).cumsum(dtype=np.int32)[smaller]
 
 
 class Rounding:
@@ -44,7 +45,7 @@ class Rounding:
             return
         self._seed += 1
         ahead = lp.ahead
-        order = np.argsort(ahead.sum(axis=0) - ahead.sum(axis=1), kind="stable")
+        order = (ahead.sum(axis=0) - ahead.sum(axis=1)).argsort(kind="stable")
         # A search of its own, since local search starts from the best ranking that it knows.
         trial = context.child(problem, seed=self._seed)
         trial.offer(heuristics.cut_in_time(search, order, problem.min_buckets, problem.max_buckets))

@@ -7,6 +7,8 @@ from rankplat.kernels.relaxation import FREE, Relaxation
 
 
 def add_rules(lp: Relaxation, rules: Rules) -> None:
+    if not (rules.pairs or rules.sizes or counts_buckets(rules)):
+        return
     columns = np.arange(lp.items**2).reshape(lp.items, lp.items)
     compiled = rules.compiled()
     _add_pairs(lp, compiled.pairs, columns)

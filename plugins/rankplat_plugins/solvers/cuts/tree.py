@@ -46,7 +46,7 @@ def _can_be_strict(search: Search, rules: Rules) -> bool:
     # If no tie is cheaper than the mean of its two orders, any bucket can be put in some order, or
     # in its reverse, at no loss.
     lead = search.costs.lead
-    return not (rules.kinds or search.wants_all_optima) and bool((lead + lead.T <= 0).all())
+    return not (rules.kinds or search.wants_all_optima) and not np.count_nonzero(lead > -lead.T)
 
 
 def _branching_column(lp: Relaxation) -> int | None:
