@@ -27,16 +27,20 @@ typedef struct doll_plan doll_plan;
 typedef struct doll_task doll_task;
 
 typedef struct {
-    int64_t cost;     // of the labelled items
-    int64_t bound;    // with the open ones at their cheapest
-    int64_t cheapest; // the next item's part in that
+    int64_t cost;  // of the labelled items
+    int64_t base;  // what the bounds of its children share
+    int32_t label; // of the item labelled last
 } doll_frame;
 
 // One thread's scratch.
 typedef struct {
-    void *tables; // for each number of open items, labels x items lanes of G + V_s - V_d
-    void *minima;
+    void *tables; // for each number of open items, labels x items lanes of G + V_s - V_(d-1)
+    void *children; // likewise, a key for each label of the next item
+    void *minima, *vectors;
     doll_frame *frames;
+    // The frames from `size` down to `open` hold a path in this plan's doll of that size.
+    const doll_plan *plan;
+    int32_t size, open;
     int32_t *sizes;            // by label
     int32_t *lowest, *highest; // by linear row: what its sum can still come to
     int32_t missing;           // items that the labels' least sizes still need
@@ -71,6 +75,7 @@ typedef struct {
     const rp_compiled *rules;
     uint8_t *banned;  // items x labels, or NULL
     uint8_t *row_for; // by the difference of two labels: 0 below zero, 1 at it, 2 above
+    void *zeros; // three rows, for a root to add in place of an item's
     size_t *before;   // the lanes in one row of each smaller doll, summed
     doll_worker *workers;
 } doll_model;
@@ -80,6 +85,7 @@ struct doll_task {
     int32_t open; // the items open at the frame being worked on
     int32_t top;  // frames with more open items belong to other tasks
     int16_t *labels, *best;
+    bool *forks; // by open count: whether a paused frame has another label to try
     int32_t *nodes; // trace ids, by open count
     int64_t limit;  // values from here up are not wanted
     int64_t ticks, allowance, node_count;
@@ -185,9 +191,7 @@ RP_INLINE int64_t rp_doll_incumbent(const doll_plan *plan, int64_t limit) {
 
 RP_INLINE rp_node rp_doll_node(const doll_plan *plan, const doll_task *task, int32_t at,
                                int64_t bound, int32_t broken, uint8_t outcome) {
-    const bool unknown = bound < -RP_NO_COST / 2;
     return (rp_node){.bound = broken == RP_LABEL_UNUSED ? RP_NO_COST
-                              : unknown                 ? plan->model->problem->floor
                                                         : rp_doll_cost(plan, bound),
                      .incumbent = rp_doll_incumbent(plan, task->limit),
                      .parent = task->nodes[at + 1],

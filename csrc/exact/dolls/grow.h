@@ -12,15 +12,16 @@ TARGET RP_INLINE LANE OWN(narrowed)(int64_t value) {
 }
 
 // Three rows over the items before position `at`, for their standing ahead of it, tied with it and
-// behind it. Then, for each label, a row of the change in shifts.
+// behind it. Then, for each label, a row of the change in shifts. They are as long as the rows of
+// the table in which that item is next, and padded with zeros.
 TARGET RP_INLINE LANE *OWN(step_rows)(const doll_plan *plan, int32_t at) {
-    return (LANE *)plan->steps + plan->model->before[at] * ((size_t)plan->model->labels + 3);
+    return (LANE *)plan->steps + plan->model->before[at + 1] * ((size_t)plan->model->labels + 3);
 }
 
 // The cost of each label for the item at `at`, against these labels of the items before it.
 TARGET static void OWN(face)(const doll_plan *plan, int32_t at, const int16_t *labels) {
-    const LANE *ahead = OWN(step_rows)(plan, at), *tied = ahead + OWN(stride)(at);
-    const LANE *behind = tied + OWN(stride)(at);
+    const LANE *ahead = OWN(step_rows)(plan, at), *tied = ahead + OWN(stride)(at + 1);
+    const LANE *behind = tied + OWN(stride)(at + 1);
     int64_t *changes = plan->by_label, in_front = 0;
     memset(changes, 0, ((size_t)plan->model->labels + 1) * sizeof *changes);
     for (int32_t j = 0; j < at; j++) {
@@ -34,7 +35,7 @@ TARGET static void OWN(face)(const doll_plan *plan, int32_t at, const int16_t *l
 
 TARGET static void OWN(add_rows)(doll_plan *plan, int32_t at) {
     const doll_model *model = plan->model;
-    const size_t items = (size_t)model->items, stride = OWN(stride)(at);
+    const size_t items = (size_t)model->items, stride = OWN(stride)(at + 1);
     const int64_t *lead = rp_row(model->problem->lead, model->items, plan->sequence[at]);
     const int64_t *trail = rp_row(model->problem->trail, model->items, plan->sequence[at]);
     LANE *rows = OWN(step_rows)(plan, at);
@@ -71,7 +72,7 @@ TARGET static void OWN(add_big_ms)(doll_plan *plan, int32_t at) {
     for (int32_t k = rules->link_starts[item]; k < rules->link_starts[item + 1]; k++) {
         const int32_t other = plan->position[rules->links[k].other];
         for (size_t row = 0; row < 3 && other < at; row++) {
-            LANE *cell = OWN(step_rows)(plan, at) + row * OWN(stride)(at) + other;
+            LANE *cell = OWN(step_rows)(plan, at) + row * OWN(stride)(at + 1) + other;
             if (!(rules->links[k].allowed & RP_BEHIND >> row))
                 *cell = OWN(narrowed)(*cell + plan->model->big_m);
         }
@@ -82,7 +83,7 @@ TARGET static void OWN(add_big_ms)(doll_plan *plan, int32_t at) {
 // its own items get wrong, which also takes that noise out of the tables of the larger dolls.
 TARGET static void OWN(add_shifts)(doll_plan *plan, int32_t at) {
     const doll_model *model = plan->model;
-    const size_t items = (size_t)model->items, stride = OWN(stride)(at);
+    const size_t items = (size_t)model->items, stride = OWN(stride)(at + 1);
     const double ramp = fmin(1, (at + 1.0) / model->settings.ramp_items / model->labels);
     const double wanted = plan->configuration.strength * (model->labels > 3 ? ramp : 1);
     const double strength = rp_is_last_doll(plan) ? 0 : wanted, share = plan->share;

@@ -1,4 +1,4 @@
-// Compiles grow.h and descend.h for each lane width and SIMD path.
+// Compiles grow.h, expand.h and descend.h for each lane width and SIMD path.
 #include "core/rules.h"
 #include "core/simd.h"
 #include "dolls.h"

@@ -100,7 +100,11 @@ static void choose_lanes(doll_model *model) {
 }
 
 int64_t rp_plan_bytes(const doll_model *model, int32_t size) {
-    return (int64_t)model->before[size] * (model->labels + 3) * model->lane_bytes;
+    return (int64_t)model->before[size + 1] * (model->labels + 3) * model->lane_bytes;
+}
+
+static size_t row_bytes(const doll_model *model) {
+    return (size_t)model->items * (size_t)model->lane_bytes + RP_DOLL_BLOCK;
 }
 
 static void lay_out(doll_model *model) {
@@ -145,7 +149,8 @@ bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const i
         return false;
     choose_lanes(model);
     lay_out(model);
-    return true;
+    model->zeros = rp_take(arena, 3, row_bytes(model));
+    return !arena->failed;
 }
 
 bool rp_open_worker(doll_model *model, doll_worker *worker) {
@@ -155,7 +160,9 @@ bool rp_open_worker(doll_model *model, doll_worker *worker) {
     if (worker->tables)
         return true;
     worker->tables = rp_take_raw(arena, model->before[items + 1] * labels, lane);
-    worker->minima = rp_take_raw(arena, items, lane);
+    worker->minima = rp_take_raw(arena, 1, row_bytes(model));
+    worker->vectors = rp_take_raw(arena, 3 * labels, RP_DOLL_BLOCK);
+    worker->children = rp_take_raw(arena, (items + 1) * labels, lane < 8 ? 8 : 16);
     worker->frames = rp_take_raw(arena, items + 1, sizeof *worker->frames);
     worker->sizes = rp_take_raw(arena, labels + 2 * rows + items + labels, sizeof(int32_t));
     if (arena->failed)

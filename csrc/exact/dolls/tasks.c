@@ -10,6 +10,7 @@ static bool equip(doll_plan *plan, doll_task *task) {
     if (!task->labels) {
         task->labels = rp_take(arena, items, sizeof *task->labels);
         task->best = rp_take_raw(arena, items, sizeof *task->best);
+        task->forks = rp_take(arena, items + 1, sizeof *task->forks);
         task->nodes = rp_take(arena, items + 1, sizeof *task->nodes);
     }
     return !rp_out_of_memory(plan->model->search, arena);
@@ -38,6 +39,8 @@ static void share_out(doll_plan *plan, int32_t wanted) {
         split = false;
         for (int32_t index = 0, count = plan->task_count; index < count; index++) {
             doll_task *task = &plan->tasks[index];
+            while (task->top > task->open && !task->forks[task->top] && !plan->model->search->trace)
+                task->top--;
             if (task->top == task->open)
                 continue;
             if (plan->task_count >= wanted || !equip(plan, &plan->tasks[plan->task_count]))
