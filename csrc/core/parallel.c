@@ -1,36 +1,108 @@
-#include "common.h"
+#include "parallel.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
+#include <sched.h>
 
-typedef struct {
-    void (*run)(void *, int32_t, int32_t);
-    void *shared;
-    int32_t count;
-    atomic_int next_task, next_worker;
-} thread_pool;
+// A thread that waits offers its core to others this many times, about 0.1 ms, and then sleeps.
+enum { YIELDS_BEFORE_SLEEP = 400 };
 
-static void work(thread_pool *pool, int32_t worker) {
-    for (int32_t task; (task = atomic_fetch_add(&pool->next_task, 1)) < pool->count;)
-        pool->run(pool->shared, task, worker);
+static bool has_orders(rp_crew *crew) {
+    return crew->unclaimed > 0 || crew->dismissed;
 }
 
-static void *join_pool(void *argument) {
-    thread_pool *pool = argument;
-    work(pool, atomic_fetch_add(&pool->next_worker, 1));
+static bool has_finished(rp_crew *crew) {
+    return crew->unfinished == 0;
+}
+
+static void await(rp_crew *crew, bool (*holds)(rp_crew *)) {
+    for (int32_t yields = 0; yields < YIELDS_BEFORE_SLEEP; yields++) {
+        if (holds(crew))
+            return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&crew->lock);
+    crew->sleepers++;
+    while (!holds(crew))
+        pthread_cond_wait(&crew->news, &crew->lock);
+    crew->sleepers--;
+    pthread_mutex_unlock(&crew->lock);
+}
+
+static void wake(rp_crew *crew) {
+    if (crew->sleepers == 0)
+        return;
+    pthread_mutex_lock(&crew->lock);
+    pthread_cond_broadcast(&crew->news);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+// A job is read only after one of its tasks is claimed, and cannot change until that has finished.
+static void work(rp_crew *crew, int32_t worker) {
+    for (int left = crew->unclaimed; left > 0; left = crew->unclaimed) {
+        if (!atomic_compare_exchange_weak(&crew->unclaimed, &left, left - 1))
+            continue;
+        crew->run(crew->shared, crew->count - left, worker);
+        if (--crew->unfinished == 0)
+            wake(crew);
+    }
+}
+
+static void *serve(void *argument) {
+    rp_crew *crew = argument;
+    const int32_t worker = ++crew->numbered;
+    do {
+        await(crew, has_orders);
+        work(crew, worker);
+    } while (!crew->dismissed);
     return NULL;
+}
+
+// A thread that cannot start only leaves more tasks to the others.
+static void recruit(rp_crew *crew, int64_t helpers) {
+    if (crew->started == 0) {
+        crew->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        crew->news = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    }
+    while (crew->started < helpers &&
+           pthread_create(&crew->helpers[crew->started], NULL, serve, crew) == 0)
+        crew->started++;
+}
+
+void rp_crew_for(rp_crew *crew, int32_t threads, int32_t count,
+                 void (*run)(void *, int32_t, int32_t), void *shared) {
+    const int64_t helpers = rp_min(rp_min(threads, count), RP_MAX_THREADS) - 1;
+    if (helpers <= 0) {
+        for (int32_t task = 0; task < count; task++)
+            run(shared, task, 0);
+        return;
+    }
+    crew->run = run;
+    crew->shared = shared;
+    crew->count = count;
+    crew->unfinished = count;
+    crew->unclaimed = count;
+    recruit(crew, helpers);
+    wake(crew);
+    work(crew, 0);
+    await(crew, has_finished);
+}
+
+void rp_dismiss(rp_crew *crew) {
+    if (crew->started == 0)
+        return;
+    crew->dismissed = true;
+    wake(crew);
+    while (crew->started > 0)
+        pthread_join(crew->helpers[--crew->started], NULL);
+    pthread_cond_destroy(&crew->news);
+    pthread_mutex_destroy(&crew->lock);
+    crew->numbered = 0;
+    crew->dismissed = false;
 }
 
 void rp_parallel_for(int32_t threads, int32_t count, void (*run)(void *, int32_t, int32_t),
                      void *shared) {
-    thread_pool pool = {run, shared, count, 0, 1};
-    pthread_t helpers[RP_MAX_THREADS];
-    const int64_t wanted = rp_min(rp_min(threads, count), RP_MAX_THREADS) - 1;
-    int32_t started = 0;
-    // A thread that cannot start only leaves more tasks to the others.
-    while (started < wanted && pthread_create(&helpers[started], NULL, join_pool, &pool) == 0)
-        started++;
-    work(&pool, 0);
-    while (started > 0)
-        pthread_join(helpers[--started], NULL);
+    // Dismissed from the start, so that a thread ends as soon as no task is left.
+    rp_crew crew = {.dismissed = true};
+    rp_crew_for(&crew, threads, count, run, shared);
+    rp_dismiss(&crew);
 }

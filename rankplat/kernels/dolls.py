@@ -43,7 +43,6 @@ class Settings(NamedTuple):
     ramp_items: int
     multiplier_rounds: int
     first_slice: int
-    solo_rounds: int
 
 
 @lru_cache(64)
@@ -60,7 +59,7 @@ class Portfolio:
     """For the bucket count of `reference`, a ranking. A good one prunes far more."""
 
     def __init__(self, search: Search, reference: ArrayLike, settings: Settings) -> None:
-        if min(settings) < 1 or settings.solo_rounds > 8:
+        if min(settings) < 1:
             raise InputError(f"these are not usable settings: {settings}")
         ranks = search.costs.checked(reference)
         #: csrc/exact/dolls/portfolio.h describes them. All 0 if the search has stopped.

@@ -7,7 +7,7 @@ import rankplat as rp
 from rankplat.kernels.dolls import Configuration, Portfolio, Sequence, Settings
 from support import oracle
 
-SETTINGS = Settings(ramp_items=1, multiplier_rounds=20, first_slice=1000, solo_rounds=1)
+SETTINGS = Settings(ramp_items=1, multiplier_rounds=20, first_slice=1000)
 RANKS = np.arange(60) + np.random.default_rng(1).normal(0, 25, (5, 60))
 
 
@@ -34,6 +34,25 @@ def test_the_edges_of_the_lane_widths(swing, bits, path):
             portfolio = Portfolio(context.search, rng.permutation([1, 1, 2, 2, 3, 3]), SETTINGS)
             assert portfolio.run((Configuration(Sequence.BY_RANK, 1),), 10**9)
         assert (portfolio.facts.lane_bits, context.best_cost) == (bits, oracle.optima(problem)[0])
+
+
+@pytest.mark.parametrize("buckets", range(2, 11))
+@pytest.mark.parametrize("path", rp.kernels.simd_paths())
+def test_each_label_count_in_the_shortest_slices(buckets, path):
+    rng = np.random.default_rng(buckets)
+    for largest in (9, 10**6, 10**12):
+        lead = rng.integers(-largest, largest, (10, 10))
+        problem = rp.Problem(lead, 0 * lead).constrained(rp.constraint("buckets", buckets))
+        with rp.kernels.use_simd(path):
+            found = rp.solve(problem, solver="dolls", options={"first_slice": 1}, all_optima=True)
+        expected = rp.solve(problem, solver="subsets", all_optima=True)
+        assert (found.cost, len(found.optima)) == (expected.cost, len(expected.optima))
+
+
+def test_threads_change_neither_answer_nor_nodes():
+    runs = [rp.solve(RANKS, 6, solver="dolls", threads=threads) for threads in (1, 2, 5)]
+    assert runs[0].nodes > 10**5
+    assert len({(str(run.ranking), run.nodes, run.work) for run in runs}) == 1
 
 
 @pytest.mark.parametrize("buckets", [6, (4, 6)])

@@ -25,7 +25,7 @@ TARGET static int64_t OWN(regret)(const doll_plan *plan, doll_worker *worker, in
         WRAPPING least = (WRAPPING)-1;
         for (size_t j = 0; j < stride; j++) {
             const WRAPPING regret = (WRAPPING)((WRAPPING)(table[j] - changes[j]) - minima[j]) |
-                                    (WRAPPING)-((WRAPPING)j >= (WRAPPING)open);
+                                    (WRAPPING) - ((WRAPPING)j >= (WRAPPING)open);
             least = regret < least ? regret : least;
         }
         // A banned label's big-M could be counted once for each label, so the total is capped.
@@ -47,9 +47,8 @@ TARGET RP_INLINE int32_t OWN(next_label)(const KEY *children, int32_t labels, in
 
 TARGET RP_INLINE int64_t OWN(bound)(const doll_model *model, const doll_worker *worker, int32_t at,
                                     int32_t label) {
-    if (label < 0)
-        return INT64_MAX;
-    return worker->frames[at + 1].base + OWN(rise)(OWN(children)(model, worker, at + 1)[label]);
+    const KEY key = OWN(children)(model, worker, at + 1)[label < 0 ? 0 : label];
+    return label < 0 ? INT64_MAX : worker->frames[at + 1].base + OWN(rise)(key);
 }
 
 // Gives the item at `at` a label, and fills the frame below it.
@@ -86,6 +85,12 @@ TARGET static void OWN(resume)(const doll_plan *plan, doll_task *task, doll_work
     for (int32_t at = plan->size - 1; at >= task->open; at--)
         if (at < worker->open || worker->frames[at].label != task->labels[at])
             OWN(place)(plan, worker, at, task->labels[at]);
+    for (int32_t open = task->open; open <= task->top; open++) {
+        const KEY *children = OWN(children)(plan->model, worker, open);
+        worker->frames[open].next =
+            OWN(next_label)(children, plan->model->labels, task->labels[open - 1]);
+        worker->frames[open].back = open + 1;
+    }
     if (!rp_is_last_doll(plan))
         return;
     rp_clear_counts(plan->model, worker);
@@ -123,15 +128,15 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
     int64_t ticks = 0, nodes = 0;
     while (open <= task->top && ticks < task->allowance) {
         const int32_t at = open - 1;
-        const int32_t label =
-            OWN(next_label)(OWN(children)(model, worker, open), model->labels, labels[at]);
+        doll_frame *frame = &worker->frames[open];
+        const int32_t label = frame->next;
         int64_t bound = OWN(bound)(model, worker, at, label);
         const bool dear = bound >= task->limit;
         // The labels that are left cost at least as much, so only a trace visits them.
         if (traced ? label < 0 : dear) {
             if (last && open < plan->size)
                 rp_count_label(plan, worker, open, labels[open], -1);
-            open++;
+            open = frame->back;
             continue;
         }
         labels[at] = (int16_t)label;
@@ -142,6 +147,11 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
             broken = OWN(place_last)(plan, task, worker, at, &bound);
         else if (!dear)
             OWN(place)(plan, worker, at, label);
+        frame->next = OWN(next_label)(OWN(children)(model, worker, open), model->labels, label);
+        // The last doll takes its counts back frame by frame.
+        const bool returns =
+            last || traced || OWN(bound)(model, worker, at, frame->next) < task->limit;
+        frame[-1].back = returns ? open : frame->back;
         const bool alive = broken == RP_ALLOWED && bound < task->limit;
         rp_node node = {.outcome = alive ? RP_BRANCHED : RP_CUT_BY_BOUND};
         if (traced)
@@ -167,8 +177,7 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
 TARGET static void OWN(mark_forks)(const doll_model *model, doll_task *task,
                                    const doll_worker *worker) {
     for (int32_t open = task->open + 1; open <= task->top; open++) {
-        const KEY *children = OWN(children)(model, worker, open);
-        const int32_t label = OWN(next_label)(children, model->labels, task->labels[open - 1]);
+        const int32_t label = worker->frames[open].next;
         task->forks[open] = OWN(bound)(model, worker, open - 1, label) < task->limit;
     }
 }
@@ -182,6 +191,7 @@ TARGET RP_INLINE bool OWN(keeps_known_labelling)(const doll_plan *plan, doll_wor
         if (model->banned[plan->sequence[at] * model->labels + plan->best[at]])
             return true;
     bool kept = true;
+    OWN(fill_root)(plan, worker);
     for (int32_t at = plan->size - 1; at >= 0; at--) {
         const int64_t bound = OWN(bound)(model, worker, at, plan->best[at]);
         OWN(place)(plan, worker, at, plan->best[at]);
@@ -206,8 +216,8 @@ TARGET RP_INLINE bool OWN(keeps_known_labelling)(const doll_plan *plan, doll_wor
 
 TARGET static void OWN(descend)(const doll_plan *plan, doll_task *task, doll_worker *worker) {
     const bool traced = plan->model->search->trace != NULL;
-    OWN(resume)(plan, task, worker);
     assert(plan->rounds > 1 || OWN(keeps_known_labelling)(plan, worker));
+    OWN(resume)(plan, task, worker);
     if (traced)
         OWN(explore)(plan, task, worker, rp_is_last_doll(plan), true);
     else if (rp_is_last_doll(plan))

@@ -16,6 +16,7 @@
 #ifndef RP_DOLLS_H
 #define RP_DOLLS_H
 
+#include "core/parallel.h"
 #include "core/rules.h"
 #include "portfolio.h"
 
@@ -30,11 +31,14 @@ typedef struct {
     int64_t cost;  // of the labelled items
     int64_t base;  // what the bounds of its children share
     int32_t label; // of the item labelled last
+    int32_t next;  // the label to try next, or RP_NO_LABEL
+    int32_t back;  // the frame to go on with when this one is done
 } doll_frame;
 
-// One thread's scratch.
+// One thread's scratch, on cache lines of its own.
 typedef struct {
-    void *tables; // for each number of open items, labels x items lanes of G + V_s - V_(d-1)
+    _Alignas(RP_DOLL_BLOCK) void
+        *tables;    // for each number of open items, labels x items lanes of G + V_s - V_(d-1)
     void *children; // likewise, a key for each label of the next item
     void *minima, *vectors;
     doll_frame *frames;
@@ -75,9 +79,10 @@ typedef struct {
     const rp_compiled *rules;
     uint8_t *banned;  // items x labels, or NULL
     uint8_t *row_for; // by the difference of two labels: 0 below zero, 1 at it, 2 above
-    void *zeros; // three rows, for a root to add in place of an item's
+    void *zeros;      // three rows, for a root to add in place of an item's
     size_t *before;   // the lanes in one row of each smaller doll, summed
     doll_worker *workers;
+    rp_crew crew; // dismissed before each return to the host
 } doll_model;
 
 // A part of one doll's tree. Labels are by position; the next one tried follows labels[open - 1].
@@ -85,7 +90,7 @@ struct doll_task {
     int32_t open; // the items open at the frame being worked on
     int32_t top;  // frames with more open items belong to other tasks
     int16_t *labels, *best;
-    bool *forks; // by open count: whether a paused frame has another label to try
+    bool *forks;    // by open count: whether a paused frame has another label to try
     int32_t *nodes; // trace ids, by open count
     int64_t limit;  // values from here up are not wanted
     int64_t ticks, allowance, node_count;
@@ -191,8 +196,7 @@ RP_INLINE int64_t rp_doll_incumbent(const doll_plan *plan, int64_t limit) {
 
 RP_INLINE rp_node rp_doll_node(const doll_plan *plan, const doll_task *task, int32_t at,
                                int64_t bound, int32_t broken, uint8_t outcome) {
-    return (rp_node){.bound = broken == RP_LABEL_UNUSED ? RP_NO_COST
-                                                        : rp_doll_cost(plan, bound),
+    return (rp_node){.bound = broken == RP_LABEL_UNUSED ? RP_NO_COST : rp_doll_cost(plan, bound),
                      .incumbent = rp_doll_incumbent(plan, task->limit),
                      .parent = task->nodes[at + 1],
                      .item = (int16_t)plan->sequence[at],

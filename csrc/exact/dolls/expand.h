@@ -10,7 +10,6 @@ typedef SUM OWN(sums) __attribute__((vector_size(VECTOR_BYTES)));
 #define WRAPS OWN(wrapping)
 #define SUMS OWN(sums)
 #define WIDTH (VECTOR_BYTES / sizeof(LANE))
-#define EACH_LABEL _Pragma("GCC unroll 8") for
 
 TARGET RP_INLINE LANE *OWN(table)(const doll_model *model, const doll_worker *worker,
                                   int32_t open) {
@@ -53,8 +52,10 @@ TARGET RP_INLINE SUMS OWN(widened)(LANES values) {
 // lane even if its parts wrap round.
 TARGET RP_INLINE LANE OWN(wrapped_sum)(const WRAPS *values) {
     WRAPPING sum = 0;
-    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < WIDTH; lane++) sum +=
-        ((const WRAPPING *)values)[lane];
+    // Left whole, the loop becomes a vector reduction.
+#pragma GCC unroll 1
+    for (size_t lane = 0; lane < WIDTH; lane++)
+        sum += ((const WRAPPING *)values)[lane];
     return (LANE)sum;
 }
 
@@ -75,23 +76,28 @@ TARGET RP_INLINE void OWN(expand_for)(const doll_plan *plan, doll_worker *worker
     WRAPS *changes = (WRAPS *)(scratch + 2 * labels);
     for (size_t lane = 0; lane < WIDTH; lane++)
         index[lane] = (LANE)lane;
-    EACH_LABEL(size_t label = 0; label < labels; label++) changes[label] = (WRAPS){0};
+#pragma GCC unroll 8
+    for (size_t label = 0; label < labels; label++)
+        changes[label] = (WRAPS){0};
     SUMS total = {0};
     for (int32_t first = 0; first < open; first += (int32_t)WIDTH) {
         const LANES *from = source++, *shift = next + 3 * stride;
         LANES *to = target++;
-        EACH_LABEL(size_t label = 0; label < labels; label++) {
+#pragma GCC unroll 8
+        for (size_t label = 0; label < labels; label++) {
             *to = entries[label] = *from + placed[row_for[label] * wide] + *shift;
             from += wide, shift += stride, to += stride;
         }
         LANES least = from_here[labels - 1] = entries[labels - 1];
-        EACH_LABEL(size_t label = labels - 1; label > 0; label--) {
+#pragma GCC unroll 8
+        for (size_t label = labels - 1; label > 0; label--) {
             least = from_here[label - 1] = OWN(lesser)(least, entries[label - 1]);
         }
         total += OWN(widened)(least & (index < (LANE)(at - first)));
         const LANES ahead = next[0], tied = next[stride], behind = next[2 * stride];
         LANES so_far = entries[0];
-        EACH_LABEL(size_t label = 0; label < labels; label++) {
+#pragma GCC unroll 8
+        for (size_t label = 0; label < labels; label++) {
             LANES child = entries[label] + tied;
             if (label > 0)
                 child = OWN(lesser)(child, so_far + ahead);
@@ -108,12 +114,15 @@ TARGET RP_INLINE void OWN(expand_for)(const doll_plan *plan, doll_worker *worker
     worker->frames[open].base = worker->frames[open].cost + sum + plan->optima[at];
     const LANE *costs = OWN(table)(model, worker, open) + at;
     const int64_t *own = plan->own + (size_t)at * labels;
-    KEY *children = OWN(children)(model, worker, open);
-    EACH_LABEL(size_t label = 0; label < labels; label++) {
+    KEY *children = OWN(children)(model, worker, open), cheapest = ~(KEY)0;
+#pragma GCC unroll 8
+    for (size_t label = 0; label < labels; label++) {
         const WRAPS change = changes[label];
         const int64_t rise = own[label] + costs[label * stride * WIDTH] + OWN(wrapped_sum)(&change);
         children[label] = OWN(key)(rise, label);
+        cheapest = children[label] < cheapest ? children[label] : cheapest;
     }
+    worker->frames[open].next = (uint16_t)cheapest;
 }
 
 // Fills the frame with `open` items, after the one above it took the label `chosen`. With a
@@ -145,4 +154,3 @@ TARGET static void OWN(expand)(const doll_plan *plan, doll_worker *worker, int32
 #undef WRAPS
 #undef SUMS
 #undef WIDTH
-#undef EACH_LABEL

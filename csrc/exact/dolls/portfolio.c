@@ -92,8 +92,8 @@ static bool advance(doll_plan *plan) {
     }
 }
 
-int32_t rp_portfolio_run(rp_search *search, rp_portfolio *portfolio,
-                         const rp_configuration *configurations, int32_t count, int64_t work) {
+static bool take_turns(rp_search *search, rp_portfolio *portfolio,
+                       const rp_configuration *configurations, int32_t count, int64_t work) {
     for (const int64_t until = search->ticks + work; search->bound < rp_cutoff(search);) {
         doll_plan *plan = next_plan(portfolio, configurations, count);
         if (plan && advance(plan))
@@ -105,6 +105,13 @@ int32_t rp_portfolio_run(rp_search *search, rp_portfolio *portfolio,
     return true;
 }
 
+int32_t rp_portfolio_run(rp_search *search, rp_portfolio *portfolio,
+                         const rp_configuration *configurations, int32_t count, int64_t work) {
+    const bool complete = take_turns(search, portfolio, configurations, count, work);
+    rp_dismiss(&portfolio->model.crew);
+    return complete;
+}
+
 int64_t rp_portfolio_bound(rp_search *search, rp_portfolio *portfolio,
                            const rp_configuration *configuration, int64_t work) {
     // Its abandoned searches would only clutter a trace, and a pause would waste them all.
@@ -114,6 +121,7 @@ int64_t rp_portfolio_bound(rp_search *search, rp_portfolio *portfolio,
     search->pause_at = INT64_MAX;
     doll_plan *plan = rp_open_plan(&portfolio->model, *configuration);
     const int64_t bound = plan ? rp_doll_bound(plan, work) : search->problem->floor;
+    rp_dismiss(&portfolio->model.crew);
     search->trace = trace;
     search->nodes = nodes;
     search->pause_at = pause_at;

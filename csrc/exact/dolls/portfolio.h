@@ -19,7 +19,7 @@ typedef struct {
 
 // The options of `dolls` describe these.
 typedef struct {
-    int32_t ramp_items, multiplier_rounds, first_slice, solo_rounds;
+    int32_t ramp_items, multiplier_rounds, first_slice;
 } rp_dolls_settings;
 
 typedef struct {

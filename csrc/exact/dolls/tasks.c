@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// Slices and the number of tasks grow with the rounds that a doll has had.
+enum { ROUNDS_PER_DOUBLING = 3, MOST_DOUBLINGS = 5, TICKS_WORTH_A_CREW = 150000 };
+
 static bool equip(doll_plan *plan, doll_task *task) {
     rp_arena *arena = &plan->model->arena;
     const size_t items = (size_t)plan->model->items;
@@ -32,7 +35,7 @@ void rp_begin_doll(doll_plan *plan, int64_t limit) {
         task->nodes[plan->size] = rp_record_doll_root(plan);
 }
 
-// Gives the untried labels of tasks' topmost frames to new tasks.
+// Gives the untried labels of tasks' topmost forks to new tasks.
 static void share_out(doll_plan *plan, int32_t wanted) {
     const size_t size = (size_t)plan->size;
     for (bool split = true; split;) {
@@ -67,7 +70,7 @@ static void run_task(void *shared, int32_t index, int32_t worker) {
 
 static int32_t usable_threads(doll_plan *plan) {
     doll_model *model = plan->model;
-    if (model->search->trace || rp_offers_directly(plan))
+    if (model->search->trace || rp_offers_directly(plan) || plan->spent < TICKS_WORTH_A_CREW)
         return 1;
     const int32_t threads = (int32_t)rp_min(model->search->threads, plan->task_count);
     for (int32_t worker = 1; worker < threads; worker++)
@@ -109,26 +112,23 @@ static int64_t collect(doll_plan *plan) {
 }
 
 bool rp_doll_round(doll_plan *plan) {
-    const doll_model *model = plan->model;
-    const int32_t round = plan->rounds, solo = model->settings.solo_rounds;
-    plan->rounds += round < 16;
+    doll_model *model = plan->model;
+    const int32_t round = plan->rounds, doublings = round / ROUNDS_PER_DOUBLING;
+    plan->rounds += doublings < MOST_DOUBLINGS;
     if (rp_is_last_doll(plan))
         plan->limit = rp_min(plan->limit, rp_doll_limit(plan, rp_cutoff(model->search)));
-    if (round >= solo && !model->search->check)
-        share_out(plan,
-                  (int32_t)rp_min(RP_DOLL_TASKS, rp_max(plan->task_count, 16 << (round - solo))));
-    // Resuming replays a path, which must stay small beside the slice.
+    if (round > 0 && !model->search->check)
+        share_out(plan, RP_DOLL_TASKS >> (MOST_DOUBLINGS - doublings + 1) / 2);
+    // Resuming may replay a whole path, which must stay small beside the slice.
     const int64_t replay = rp_plan_bytes(model, plan->size) / 128;
     for (doll_task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
         task->limit = plan->limit;
-        task->allowance =
-            rp_max((int64_t)model->settings.first_slice << rp_min(round, solo), 4 * replay);
-        task->ticks = 100 + (int64_t)(plan->size - task->open) * 12 + replay -
-                      rp_plan_bytes(model, task->open) / 128;
+        task->allowance = rp_max((int64_t)model->settings.first_slice << doublings, 2 * replay);
+        task->ticks = 100 + (int64_t)(plan->size - task->open) * 12;
         task->node_count = 0;
         task->found = false;
     }
-    rp_parallel_for(usable_threads(plan), plan->task_count, run_task, plan);
+    rp_crew_for(&model->crew, usable_threads(plan), plan->task_count, run_task, plan);
     const int64_t growth = round == 0 ? (int64_t)plan->size * (4 + model->labels) : 0;
     const int64_t ticks = collect(plan) + growth;
     plan->spent += ticks;

@@ -45,8 +45,7 @@ _OPTIONS = (
         "ramp_items", 5, "for each label; shifts in a smaller doll are mostly noise", 1, 10**4
     ),
     rp.Option("multiplier_rounds", 150, "to find the Lagrange multipliers", 1, 10**4),
-    rp.Option("first_slice", 32_000, "ticks in a doll's first round; later ones double", 1, 10**9),
-    rp.Option("solo_rounds", 3, "before a doll is shared out, as threads take time to start", 1, 8),
+    rp.Option("first_slice", 8000, "ticks before a doll is shared out; later rounds grow", 1, 10**9),
 )
 
 

@@ -1,0 +1,29 @@
+// Threads that stay between jobs, for jobs too short to start a thread for each.
+#ifndef RP_PARALLEL_H
+#define RP_PARALLEL_H
+
+#include "common.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+// Start from {0}. Its threads start when a job first wants them, and sleep after a short idleness.
+typedef struct {
+    void (*run)(void *shared, int32_t task, int32_t worker);
+    void *shared;
+    int32_t count, started;
+    atomic_int unclaimed, unfinished, numbered, sleepers;
+    atomic_bool dismissed;
+    pthread_mutex_t lock;
+    pthread_cond_t news;
+    pthread_t helpers[RP_MAX_THREADS];
+} rp_crew;
+
+// Like rp_parallel_for, except that unless `threads` is 1, those of earlier jobs take part too.
+void rp_crew_for(rp_crew *crew, int32_t threads, int32_t count,
+                 void (*run)(void *shared, int32_t task, int32_t worker), void *shared);
+
+// Ends its threads. It may be used again.
+void rp_dismiss(rp_crew *crew);
+
+#endif
