@@ -57,16 +57,16 @@ class Ballots:
         if keys.size != listed.size or np.isnan(keys).any():
             raise InputError("each entry needs one rank that is a number")
         levels = np.empty_like(listed)
-        sorted_in_place = bounds.size - 1, pointer("int64_t", bounds), pointer("int32_t", listed)
+        ballots = bounds.size - 1, pointer("int64_t", bounds), pointer("int32_t", listed)
         numbered = pointer("int32_t", levels)
-        fault = lib.rp_sort_ballots(items, *sorted_in_place, pointer("double", keys), numbered)
+        fault = lib.rp_sort_ballots(items, *ballots, pointer("double", keys), numbered)
         allocated(fault != -2)
         if fault >= 0:
             raise InputError(f"judge {fault + 1} lists an item twice")
         self._items, self._starts = items, frozen(bounds)
         self._entries, self._levels = frozen(listed), frozen(levels)
         self._room = MAX_TOTAL_COST // (4 * max(items, 1) ** 2)
-        fields = items, 0, UNRANKED.index(unranked), *sorted_in_place, numbered
+        fields = items, 0, UNRANKED.index(unranked), *ballots, numbered
         self._in_c = ffi.new("rp_ballots *", fields)
 
     def __reduce__(self) -> tuple[Any, ...]:

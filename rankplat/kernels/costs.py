@@ -61,7 +61,7 @@ class PairCosts:
     def among(self, members: Int32s | Int64s) -> Self:
         """The costs between these items, which must differ, with every tie free."""
         costs = object.__new__(type(self))
-        costs._adopt(self._lead[members[:, None], members], 0)
+        costs._adopt(self._lead.take(members, 0).take(members, 1), 0)
         return costs
 
     def _adopt(self, lead: Int64s, all_tied: int) -> None:

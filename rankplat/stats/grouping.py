@@ -260,12 +260,12 @@ class _Dealer:
 
     def _median(self, profile: Profile, start: Int32s) -> Result:
         """The median over all the pooled items, so that the pooled one is always a candidate."""
+        constraints = self.pooled.problem.constraints
         if _totals(profile)[0].all():
-            problem = Problem.from_profile(profile)
+            problem = Problem.from_profile(profile, constraints)
         else:
             ahead, tie = profile.weighted_pairs(0, 1, 2), profile.weighted_pairs(1, 0, 1)
-            problem = Problem(ahead, tie, profile.items)
-        problem = problem.constrained(*self.pooled.problem.constraints)
+            problem = Problem(ahead, tie, profile.items).constrained(*constraints)
         # Solvers are quicker from their own start, so this one only serves where they fall short.
         result = self._batch.solve(problem)
         if result.cost is None or result.cost > problem.cost_of(start):

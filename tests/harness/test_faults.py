@@ -7,7 +7,7 @@ import pytest
 import rankplat as rp
 from rankplat.harness.scoring import score
 from rankplat.host.registry import registry
-from rankplat.isolation.journal import salvage
+from rankplat.isolation.journal import Journal, salvage
 from rankplat.kernels import NO_COST
 from support import oracle
 
@@ -103,4 +103,18 @@ def test_a_stopped_clock_is_overruled(profiles):
 @pytest.mark.parametrize("content", [b"", b"abc", bytes(60), b"\x07" * 60])
 def test_a_damaged_journal_gives_nothing(tmp_path, content):
     (tmp_path / "journal").write_bytes(content)
+    assert salvage(tmp_path / "journal") == {}
+
+
+def test_a_journal_grows_with_its_gains(tmp_path):
+    context = rp.Context(rp.Problem.from_profile(rp.Profile([range(1500)])))
+    journal, floor = Journal(tmp_path / "journal"), context.bound
+    context.offer([2] * 750 + [1] * 750)
+    for gain in range(1000):
+        context.report_bound(floor + gain)
+        journal.keep(context.search)
+    kept = salvage(tmp_path / "journal")
+    assert kept["ranks"] == context.best.tolist()
+    assert [bound - floor for _, _, bound in kept["history"]] == list(range(1000))
+    journal.clear()
     assert salvage(tmp_path / "journal") == {}

@@ -5,6 +5,7 @@ import pytest
 
 import rankplat as rp
 from rankplat.kernels import simd_paths, use_simd
+from rankplat.kernels.exact import SUBSETS_MAX_ITEMS
 from rankplat.limits import MAX_OPTIMA
 from support import oracle
 from support.inputs import expected_rows, random_problem, shared
@@ -143,3 +144,10 @@ def test_auto_proves_the_reference_optima():
         assert not small or len(result.optima) == int(row["optima"]), row
         checked += 1
     assert checked > 250
+
+
+@pytest.mark.parametrize("items", range(2, SUBSETS_MAX_ITEMS + 1))
+def test_subsets_agrees_with_cuts_at_every_size(items):
+    ranks = np.random.default_rng(items).integers(5, size=(5, items)) + np.arange(items) // 4
+    subsets, cuts = (rp.solve(ranks, solver=name) for name in ("subsets", "cuts"))
+    assert (subsets.status, subsets.cost) == ("optimal", cuts.cost)
