@@ -12,6 +12,7 @@ from rankplat.model.profile import Profile
 from rankplat.readers.file import InputFile
 from rankplat.readers.options import flags
 from rankplat.readers.votes import Votes
+from rankplat.text import printable
 
 #: Searching the environment for readers takes longer than reading most files with these endings.
 _PLAIN_SUFFIXES = "", "csv", "tsv", "txt", "xlsx"
@@ -30,7 +31,7 @@ def read_file(file: InputFile, gives: Sequence[str] = ("rankings",)) -> Any:
         readings = list({flags(each): each for each in found}.values())
         advice = " or ".join(_advice(each, file.frame is not None) for each in readings)
         ending = f"; use {advice}" if advice else "".join(f"; {each}" for each in failures[:1])
-        raise Ambiguous(f"{doubt}{ending}", *readings) from None
+        raise Ambiguous(printable(f"{doubt}{ending}"), *readings) from None
 
 
 def _advice(reading: Mapping[str, Any], python: bool) -> str:

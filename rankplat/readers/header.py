@@ -1,6 +1,7 @@
 """Tells a table's title lines and header rows from its body."""
 
 import re
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -21,7 +22,9 @@ from rankplat.text import counted
 
 #: The header is among this many first rows.
 _TOP = 30
-_TELLING = {"best", "worst", "winner", "loser", "result", "outcome", "home", "left", "ranking"}
+_OUTCOMES = {"winner", "result", "outcome"}
+_TELLING = {"best", "worst", "winner", "loser", "result", "outcome", "ranking"}
+_TELLING |= {"home", "away", "left", "right", "white", "black", "opponent"}
 
 
 def take_header(table: Table, line: int | None) -> None:
@@ -172,43 +175,37 @@ def _over_names(table: Table) -> tuple[int, int]:
 
 def _is_apart(table: Table, row: int, uses: Int64s) -> bool:
     """Whether its words are its own. Titles may be repeated, or be named as the winning side."""
-    cells = table.cells[row]
+    cells, below = table.cells[row], table.cells[row + 1 : row + _TOP]
     names, own = table.kinds[cells] >= TEXT, uses[cells] == np.bincount(cells)[cells]
+    if own[names].all() or not below.size:
+        return bool(names.any() and own[names].all())
     titles = table.texts(cells[:_TOP])
-    if {"winner", "result", "outcome"} & {*map(str.lower, titles)} and own.any():
+    outcome = _OUTCOMES & {*map(str.lower, titles)} and own.any()
+    quoting = np.isin(below, cells[names]).mean(axis=0)
+    verdicts = len(below) > 2 and quoting[own].sum() == quoting.max() == quoting.sum() >= 0.5
+    indexed = not cells[0] and cells[1:].all() and table.counts_up(0, row + 1)
+    if outcome or indexed or (verdicts and vocabulary.role(table.words[cells[quoting.argmax()]])):
         return True
-    if not cells[0] and cells[1:].all() and table.counts_up(0, row + 1):
-        return True
-    if not own[names].all() and [*map(vocabulary.is_ordinal, titles)].count(True) > 1:
-        own = uses[cells] == (table.cells == cells).all(axis=1).sum()
-    return bool(names.any() and own[names].all())
+    placed = sum(vocabulary.place(title) is not None for title in titles if not title.isdigit()) > 1
+    copies = (table.cells == cells).all(axis=1).sum() if placed else 0
+    return bool((uses[cells[names]] == copies).all())
 
 
 def _check_header(table: Table, row: int, uses: Int64s) -> None:
     """Unknown words may head lists, in whose columns no name repeats, or be a ballot themselves."""
-    names, below = table.texts(table.cells[row]), table.cells[row + 1 : row + 1 + _TOP]
-    words = {word for name in names[:_TOP] for word in vocabulary.words_of(name)}
-    known = any(
-        vocabulary.role(re.sub(r"[ _]?\d+$|[ _][abAB]$", "", name))
-        for name in names[:_TOP]
-        if name[:1].isalpha()
-    )
-    lettered = "ABCDEFGHIJKLMNOPQRSTUVWXYZ".startswith("".join(names))
-    if (
-        known
-        or lettered
-        or words & _TELLING
-        or vocabulary.series(names[-2:]) is not None
-        or not names[0]
-    ):
+    names, below = table.texts(table.cells[row, :_TOP]), table.cells[row + 1 : row + 1 + _TOP]
+    lettered = ascii_uppercase.startswith("".join(names))
+    outcome = _OUTCOMES & {*map(str.lower, names)}
+    if lettered or outcome or vocabulary.series(names[-2:]) is not None or not names[0]:
         return
-    # Dates, codes and scores have digits, which their title lacks.
-    for name, cells in zip(names[:_TOP], below.T, strict=False):
-        digits = [any(map(str.isdigit, text)) for text in (name, *table.texts(cells))]
-        if not digits[0] and all(digits[1:]):
-            return
-    lone = (uses[below] == 1).mean(axis=0)[table.cells[row] != 0]
-    by_name = np.where(below, below, np.nan)
+    lone, by_name = (uses[below] == 1).mean(axis=0), np.where(below, below, np.nan)
     ballots = scale.tied(by_name.T).any() and scale.tied(by_name).mean() < 0.5
-    if lone.prod() > 0.25 or ballots:
+    hints = 0
+    for name, cells, share in zip(filter(None, names), below.T, lone, strict=False):
+        stem = re.sub(r"[ _]?\d+$|[ _][abAB]$", "", name)
+        known = (stem and vocabulary.role(stem)) or _TELLING & {*vocabulary.words_of(name)}
+        # Dates, codes and scores have digits, which their title lacks.
+        digits = [any(map(str.isdigit, text)) for text in (name, *table.texts(cells))]
+        hints += 2 * (not digits[0] and all(digits[1:])) + bool(known) * (1 + (share == 1))
+    if (ballots and hints < 2) or (not hints and lone[table.cells[row] != 0].prod() > 0.25):
         raise header_doubt(table.lines[row])

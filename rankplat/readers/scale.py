@@ -23,14 +23,13 @@ SHORT_SCALE = 10
 
 _BUCKETS = {"bucket", "buckets", "tier", "tiers"}
 _RANKED = {"rank", "ranks", "ranked", "ranking", "rankings"} | _BUCKETS
-_RATED = (
-    r"\b(?:rat(?:ings?|ed)|scor(?:es?|ed|ing)|stars|points|grades|marks|likert|accurac\w+)\b"
-    r"|(?:^|please |you )rate\b|\b(?:5|five) star|\bout of (?:5|10)\b"
-)
+_RATED = {"rating", "ratings", "rated", "score", "scores", "scored", "scoring", "stars", "points"}
+_RATED |= {"grades", "marks", "likert", "accuracy", "accuracies"}
 _LEGEND = (
     r"\b(?:[2-9]|10+|high(?:er|est)?|larg(?:er|est))\s*(?:=|:|is|means|being)\s*(?:the )?"
     r"(?:best|better|excellent|great|most|very good)"
     r"|\b[01]\s*(?:=|:|is|means|being)\s*(?:the )?(?:worst|least|(?:very )?(?:poor|bad))"
+    r"|(?:^|please |you )rate\b|\b(?:5|five)[ -]star|\bout of (?:5|10)\b"
 )
 
 
@@ -76,7 +75,7 @@ def meaning(
     table: Table, columns: list[int], sample: Floats, items: list[str], judges: list[str]
 ) -> str:
     """The value for --cells. `sample` has some judges' numbers in rows; `judges` are labels."""
-    costs = [name for name in judges if vocabulary.direction(name) == "cost"]
+    costs = [name for name in judges[:SAMPLE] if vocabulary.direction(name) == "cost"]
     reverse = table.options.reverse or (costs if len(costs) < len(judges) else None)
     scores = {"cells": "scores", "reverse": reverse, "means": "largest is best"}
     either: list[dict[str, Any]] = [scores, {"cells": "ranks", "means": "smallest is best"}]
@@ -89,9 +88,12 @@ def meaning(
     unfit = _unfit(table, columns, sample, most)
     if unfit.size and table.options.reverse is not None:
         return "scores"
-    if unfit.size == 1 and (titled or not tied(np.where(sample == unfit, np.nan, sample)).any()):
-        cause = f"{unfit[0]:g} is not a rank among {most:,} items"
-        raise Ambiguous(cause, table.as_gaps(f"{unfit[0]:g}"), *either[titled:])
+    places = np.where(np.isin(sample, unfit[:3]), np.nan, sample) if unfit.size else sample
+    marked = unfit.size == 1 and (titled or not tied(places).any())
+    if marked or (titled and 0 < unfit.size <= 3 and fit(places)):
+        markers = [f"{number:g}" for number in unfit]
+        cause = f"{markers[-1]} is not a rank among {most:,} items"
+        raise Ambiguous(cause, table.as_gaps(*markers), *either[titled:])
     if unfit.size and (not titled or unfit[0] < 0):
         # A title settles it only for numbers that cannot be ranks.
         said = {vocabulary.direction(text) for text in captions[1:]} - {""}
@@ -101,12 +103,14 @@ def meaning(
         raise Ambiguous(cause, *(either[:1] if reverse else either))
     ranked = [{*vocabulary.words_of(text)} & _RANKED for text in captions]
     for text, rank_words in zip(captions, ranked, strict=True):
-        rated = re.search(_RATED, " ".join(vocabulary.words_of(text))) and not rank_words
-        if not titled and (rated or re.search(_LEGEND, text.lower())):
+        rated = _RATED.intersection(vocabulary.words_of(text)) and not rank_words
+        if not titled and (
+            rated or ({" ", "=", "-"} & {*text} and re.search(_LEGEND, text.lower()))
+        ):
             raise Ambiguous(f"{brief(text)} suggests ratings rather than ranks", *either)
     # Any file that is to be ranked may be called "rankings".
     if not (titled or ranked[0] & _BUCKETS or any(ranked[1:])) and _may_be_ratings(sample, items):
-        raise Ambiguous("tied numbers on a short scale may be ratings or bucket numbers", *either)
+        raise Ambiguous("these numbers on a short scale may be ratings or bucket numbers", *either)
     return "ranks"
 
 
@@ -116,8 +120,9 @@ def _unfit(table: Table, columns: list[int], sample: Floats, most: int) -> Float
     odd = table.is_number & ((values > most) | (values % 0.5 > 0) | (values < 1))
     if not odd.any():
         return values[odd]
-    cells = table.block(columns)
-    unfit, zeros = np.unique(values[cells[odd[cells]]]), sample[(sample == 0).any(axis=1)]
+    used = table.distinct(table.block(columns))
+    unfit = np.array(sorted({*values[used[odd[used]]].tolist()}))
+    zeros = sample[(sample == 0).any(axis=1)]
     if (
         unfit.tolist() == [0]
         and 0 < len(zeros) * 10 <= len(sample)
@@ -130,8 +135,12 @@ def _unfit(table: Table, columns: list[int], sample: Floats, most: int) -> Float
 
 def _may_be_ratings(sample: Floats, items: list[str]) -> bool:
     ties, given = tied(sample), sample[~np.isnan(sample)]
-    if not ties.any() or proper(sample).all() or ((given % 1).any() and gapless(sample).all()):
+    if proper(sample).all() or ((given % 1).any() and gapless(sample).all()):
         return False
+    if not ties.any():
+        # Those who rate a few items each may tie none, but they skip numbers.
+        short = given.max() <= SHORT_SCALE and given.max() < len(items)
+        return bool(short and len(sample) > 3 and gapless(sample).mean() < 0.5)
     top, repeats = given.max(), np.count_nonzero(np.diff(np.sort(sample)) == 0)
     light = repeats <= 2 or (len(sample) <= 3 and repeats * 4 < given.size)
     if light and gapless(sample).all():

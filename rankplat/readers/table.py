@@ -89,6 +89,12 @@ class Table:
         texts = self.words.texts(words)
         return list(map(vocabulary.unescaped, texts)) if self._escaped else texts
 
+    def distinct(self, cells: NDArray[Any]) -> NDArray[np.intp]:
+        """The words in these cells, other than the blank. It is quicker than `np.unique`."""
+        used = np.zeros(len(self.words), np.bool_)
+        used[cells] = True
+        return np.flatnonzero(used[1:]) + 1
+
     def title(self, column: int) -> str:
         return self.titles[column] if self.titles else ""
 
@@ -194,7 +200,7 @@ class Table:
     def number_ordinals(self) -> bool:
         """Makes ranks of cells such as "1st" or "Ranked 2", and says whether there were any."""
         sample = self.cells[:20, self.wordy[-20:]]
-        seen = self.texts(np.unique(sample[self.kinds[sample] == TEXT]))
+        seen = self.texts(self.distinct(sample[self.kinds[sample] == TEXT]))
         if not self.titles or not any(map(vocabulary.is_ordinal, seen)):
             return False
         words = np.flatnonzero(self.kinds == TEXT)
@@ -208,7 +214,7 @@ class Table:
 
     def note_gaps(self, gaps: Int32s) -> None:
         """Says which words were not taken for names, since one might have been meant as one."""
-        if words := self.texts(np.unique(gaps[gaps != 0])):
+        if words := self.texts(self.distinct(gaps)):
             self.notes.append(f"read {listed(list(map(repr, words)))} as missing")
 
     def as_gaps(self, *words: str) -> dict[str, Any]:
@@ -258,9 +264,8 @@ class Table:
 
     def check_thousands(self, columns: Sequence[int]) -> None:
         """Refuses numbers like 1,234 if nothing else in these columns shows what the mark means."""
-        used = np.zeros(len(self.words), np.bool_)
-        used[self.block(columns)] = True
-        words = np.flatnonzero(used & (self.kinds == NUMBER))[:1000]
+        words = self.distinct(self.block(columns)[: 10 * _SAMPLE])
+        words = words[self.is_number[words]][:1000]
         texts = self.words.texts(words)
         marked = [text for text in texts if "," in text or "." in text]
         grouped = marked and all(

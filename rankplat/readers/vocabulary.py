@@ -17,6 +17,10 @@ NOT_MISSING = frozenset(("Na", "Nan"))
 WRITTEN_CORNER = "judges with these ranks"
 #: The header of a single ranking that rankplat wrote.
 WRITTEN_RANKING = ["item", "bucket"]
+MARKS = (
+    "is a grid of marks, with a column for each name in each place, which no layout reads; "
+    "save it with a column for each place that holds the name"
+)
 
 #: A "score" is best when largest, and a "cost" when smallest.
 WORDS = {
@@ -43,6 +47,7 @@ _PLACE = (
 )
 
 
+@lru_cache(4096)
 def words_of(text: str) -> list[str]:
     """In lower case, also those of "MovieRatings", "wine_scores" and "team1"."""
     return [word.lower() for word in re.findall(r"[Ff]1\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", text)]
@@ -62,6 +67,7 @@ def role(title: str) -> str:
     return ""
 
 
+@lru_cache(4096)
 def direction(title: str) -> str:
     """Whether a title such as "test error" speaks of a "score" or a "cost", if of just one."""
     roles = {role(word) for word in words_of(title)} & {"score", "cost"}

@@ -34,6 +34,7 @@ LOGS = [
     ("Player 1,Player 2,Winner", "{a},{b},{}", ["1", "2", "0"]),
     ("Player 1,Player 2,Winner", "{a},{b},{}", ["Player 1", "Player 2", "Draw"]),
     ("system1,system2,preference", "{a},{b},{}", ["A", "B", "Tie"]),
+    ("Option A,Option B,Choice", "{a},{b},{}", ["Option A", "Option B", "Neither"]),
     ("item_a,item_b,judgment", "{a},{b},{}", ["A>B", "B>A", "A=B"]),
     ("a,b,result", "{a},{b},{}", ["1", "0", "0.5"]),
     ("first,second,winner", "{a},{b},{}", ["first", "second", "tie"]),
@@ -89,6 +90,7 @@ def test_logs_need_no_option(read, header, row, outcomes):
         ("left,right,winner\nA,B,A\nB,A,A\nC,B,B", {"A>B": 2, "B>C": 1}),
         (",ash,elm\nash,,3\nelm,5,", {"ash>elm": 3, "elm>ash": 5}),
         ("team,ash,elm,fir\nfir,0,7,X\nash,X,4,0\nelm,0,X,0", {"fir>elm": 7, "ash>elm": 4}),
+        ("No,Team,ASH,ELM,Total,\n1,ash,,3,3,\n2,elm,5,,5,", {"ash>elm": 3, "elm>ash": 5}),
         ("0 5 0\n2 0 7\n0 0 0", {"1>2": 5, "2>1": 2, "2>3": 7}),
     ],
 )

@@ -172,6 +172,11 @@ REFUSED = [
     ("a,b,c,count\n1,2,3,3\n2,1,3,3", {}, "--weights"),
     ("n,a,b,c\n1,1,2,3\n2,2,1,3", {}, "--weights"),
     (",a,b\nAnn,1,2\nBob,2,1", {}, "--judges"),
+    ("Home Alone,Rocky,Big\na,b,c\nb,a,c\nc,b,a", {}, "--header"),
+    ("who,a,b,c,d,e\nx,5,4,4,2,1\ny,4,4,5,3,1\nz,5,3,4,3,2", {"judges": "rows"}, "ratings"),
+    ("a,b,c,d,e,f\n5,4,,,,\n,4,2,,,\n3,,,5,,\n,,,,4,1", {}, "may be ratings"),
+    ("judge,item,rank\nA,x,1\nA,y,999\nB,x,99\nB,y,1", {}, "--missing 99 --missing 999"),
+    ("Ballot,a 1st,a 2nd,b 1st,b 2nd\n1,X,,,X\n2,,X,X,", {}, "grid of marks"),
     ("a\nb\nc", {}, "one name in each row"),
 ]
 

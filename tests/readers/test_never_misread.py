@@ -1,5 +1,7 @@
 """Random rankings, saved in each layout, come back the same or are refused."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
@@ -141,3 +143,22 @@ def test_items_named_like_titles_beside_an_extra_column(read, layout, extra):
             refusals += 1
     assert not misread
     assert refusals < TRIALS / 2 or extra is not None
+
+
+@pytest.mark.parametrize("cells", ["ranks", "scores"])
+@pytest.mark.parametrize("corner", [None, "judge", "item"])
+def test_tied_items_named_like_titles(read, corner, cells):
+    rng, misread = np.random.default_rng(SEED), []
+    for trial in range(3 * TRIALS):
+        items = list({word.lower(): word for word in map(str, rng.choice(WORDS, 5))}.values())
+        levels = rng.integers(1, 5, (rng.integers(4, 10), len(items)))
+        known = rp.Profile(levels if cells == "ranks" else -levels, items)
+        rows = [items, *(known.ranks.astype(int) if cells == "ranks" else levels).tolist()]
+        if corner is not None:
+            rows = labelled(rows, [corner, *PEOPLE])
+        rows = transposed(rows) if corner == "item" else rows
+        text = "\n".join(",".join(map(str, row)) for row in rows)
+        with contextlib.suppress(rp.InputError):
+            if typed(read(text, f"{trial}.csv", cells=cells)) != typed(known):
+                misread.append(text)
+    assert not misread

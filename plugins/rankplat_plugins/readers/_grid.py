@@ -3,6 +3,7 @@
 import numpy as np
 
 import rankplat as rp
+from rankplat.limits import MAX_ITEMS
 from rankplat.model.numbers import Floats
 from rankplat.readers import scale, vocabulary
 from rankplat.readers.scale import COUNTED, UNTIED, fit
@@ -168,14 +169,19 @@ class Grid:
     def _axis(self, frame: bool) -> str:
         """Titles and values each have a say, and they must not disagree."""
         table, label = self.table, self.label
-        by_row, by_column = fit(self.values), fit(self.values.T[:20]) * (table.height > 1)
+        if self.cells:
+            return "columns"
+        by_row = fit(self.values)
+        crowd = by_row and table.height > MAX_ITEMS
+        by_column = 0 if crowd or table.height == 1 else fit(self.values.T[:20])
         if label is None:
             if by_row or by_column < UNTIED or table.height <= 3:
                 return "rows"
             raise _either_axis()
         down = table.role(label), vocabulary.series_role(table.texts(table.cells[:20, label]))
         across = vocabulary.series_role([table.title(at) for at in self.data[:20]])
-        said = {"rows"} if "judge" in down or across == "item" else set()
+        answers = table.title(label).lower() == "timestamp"
+        said = {"rows"} if "judge" in down or across == "item" or answers else set()
         said |= {"columns"} if "item" in down or across == "judge" else set()
         strict = {
             axis for axis, each in (("rows", by_row), ("columns", by_column)) if each == UNTIED

@@ -52,7 +52,7 @@ def _question(table: Table) -> list[int]:
 def _reading(table: Table, roles: Roles) -> dict[str, Any]:
     judge, item, value = roles
     parts = table.spelling(judge, "+"), table.spelling([item]), table.spelling([value])
-    return {"long": ",".join(parts), "means": f"ranks {table.named(item)}"}
+    return {"long": ",".join(parts), "means": f"the items are in {table.named(item)}"}
 
 
 def _stated(table: Table) -> Roles:
@@ -104,7 +104,8 @@ def _fitting(table: Table, roles: Roles) -> Roles | None:
     # Where the items are numbers, a few rows of a matrix can look the same.
     alone = len(table.numeric) <= len(judge) + 2
     unique = len({*map(tuple, pairs)}) == len(pairs) and (alone or table.height > 12)
-    plain = unique or item in table.wordy or (table.width == 3 and table.role(item) == "item")
+    titled = table.width == 3 and (table.role(first), table.role(item)) == ("judge", "item")
+    plain = unique or item in table.wordy or (titled and table.role(value) in ("rank", "score"))
     return (judge, item, value) if count < table.height and plain else None
 
 
@@ -125,21 +126,20 @@ def _crossed(table: Table) -> list[Roles]:
         return []
     whole = [at for at in numeric[:-1][:4] if not (sample[:, at] % 1 > 0).any()]
     named = [at for at in whole if table.title(at) and table.role(at) in ("judge", "item", "id")]
-    # Any few rows of a matrix differ in their numbers, so those must fill a grid or be many.
-    for extra, enough in (
-        ([], 8),
-        (named, 8),
-        (whole[:2], np.inf if table.titles else 30),
-        (whole, np.inf),
-    ):
+    for extra in [], named, whole[:2], whole:
         counts = {at: _count(table, [at]) for at in sorted(table.wordy + extra)}
         keys = [at for at in counts if _count(table, []) < counts[at] <= table.height / 1.5]
-        full = np.prod([counts[at] for at in keys], dtype=float) <= 1.5 * table.height
-        if (
-            1 < len(keys) <= 4
-            and (full or table.height > enough)
-            and _count(table, keys) == table.height
-        ):
+        if not 1 < len(keys) <= 4 or _count(table, keys) < table.height:
+            continue
+        combinations = np.prod([counts[at] for at in keys], dtype=float)
+        if extra in ([], named):
+            likely = table.height > 8 or combinations <= 1.5 * table.height
+        else:
+            # Any few rows of a matrix differ in their numbers, so these must fill a grid.
+            labelled = table.height in counts.values() and not {*keys} & {*table.wordy}
+            many = table.height > 30 and not table.titles and len(keys) == 2
+            likely = (combinations == table.height or many) and not labelled
+        if likely:
             return _assignments(table, keys, [at for at in numeric if at not in keys])
     return []
 
@@ -215,7 +215,7 @@ def read(file: rp.InputFile) -> rp.Votes:
         check_names(items, cells)
     values = -values if cells == "scores" else values
     if options.reverse is not None:
-        words = np.unique(table.cells[:, judge])
+        words = table.distinct(table.cells[:, judge])
         flipped = words[scale.reversed_judges(table, table.texts(words))]
         values[np.isin(table.cells[:, judge], flipped).any(axis=1)] *= -1
     ranked = named & ~np.isnan(values)
@@ -254,9 +254,7 @@ def _described(votes: rp.Votes, table: Table, roles: Roles, judge_of: Int32s) ->
 
 def _judge_labels(table: Table, judge: list[int]) -> list[str]:
     """Few judges have typed names, which may hold slips and summaries. Many have codes."""
-    used = np.zeros(len(table.words), np.bool_)
-    used[table.cells[:, judge]] = True
-    words = np.flatnonzero(used)
+    words = table.distinct(table.block(judge))
     labels = table.texts(words) if words.size <= _TYPED_JUDGES else []
     for word, label in zip(words, labels if words.size > 2 else (), strict=False):
         if label.lower() in table.options.missing_words:

@@ -36,7 +36,7 @@ def read(file: rp.InputFile) -> rp.Votes:
     table.number_ordinals()
     grid = Grid(table)
     _check_lengths(table, grid.data)
-    _check_one_question(table, grid.data)
+    _check_one_question(table, grid.data, grid.values)
     in_rows = grid.settle(frame=file.frame is not None)
     values, label = grid.values, grid.label
     if options.header is None and not table.titles:
@@ -90,7 +90,7 @@ def _check_lengths(table: Table, columns: list[int]) -> None:
         )
 
 
-def _check_one_question(table: Table, columns: list[int]) -> None:
+def _check_one_question(table: Table, columns: list[int], values: Floats) -> None:
     titles = [table.title(at) for at in columns]
     questions = [title.rpartition(" [")[0] for title in titles if title.endswith("]")]
     if (
@@ -100,18 +100,10 @@ def _check_one_question(table: Table, columns: list[int]) -> None:
     ):
         readings = ({"columns": f"{each} [*]"} for each in dict.fromkeys(questions))
         raise rp.Ambiguous("has the answers to several questions", *readings)
-    if (
-        table.options.layout is None
-        and not (table.words.values[table.cells[:50, columns]] > 1).any()
-    ):
+    if table.options.layout is None and not (values[: scale.SAMPLE] > 1).any():
         stems = {vocabulary.without_place(title) for title in titles}
-        if 1 < len(stems) <= len(titles) / 2 and {*np.unique(table.numbers(columns, "a mark"))} >= {
-            1
-        }:
-            raise rp.InputError(
-                "is a grid of marks, with a column for each name in each place, which no layout "
-                "reads; save it with a column for each place that holds the name"
-            )
+        if 1 < len(stems) <= len(titles) / 2 and not (values[: scale.SAMPLE] % 1 > 0).any():
+            raise rp.InputError(vocabulary.MARKS)
 
 
 def _check_first_row(table: Table, values: Floats) -> None:
@@ -123,7 +115,9 @@ def _check_first_row(table: Table, values: Floats) -> None:
 
 
 def _check_not_places(table: Table, titles: list[str]) -> None:
-    places = [vocabulary.place(title) for title in titles[:2]]
+    # The cheap test spares most files the full one.
+    likely = any(mark in titles[0].lower() for mark in ("0", "1", "first"))
+    places = [vocabulary.place(title) for title in titles[:2] if likely]
     if places in ([1, 2], [0, 1]) or titles[:2] == ["V1", "V2"]:
         raise rp.Ambiguous(
             "nothing says what the numbers are",

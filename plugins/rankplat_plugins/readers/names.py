@@ -51,6 +51,8 @@ def _by_place(table: Table, filled: list[int], named: list[int]) -> list[int]:
     if mixed or (pools and table.options.columns is not None):
         return []
     if len({*places.values()}) < len(places):
+        if table.distinct(table.cells[: scale.SAMPLE, [*places]]).size < 2:
+            raise rp.InputError(vocabulary.MARKS)
         questions = dict.fromkeys(vocabulary.without_place(table.title(at)) for at in places)
         raise rp.Ambiguous(
             "has the choices of several questions", *({"columns": each} for each in questions)
@@ -63,7 +65,7 @@ def _one_pool(table: Table, named: list[int]) -> list[int]:
     pools = table.sharing(named)
     lone = [pool[0] for pool in pools if len(pool) == 1]
     labels = [at for at in lone if table.role(at) in ("id", "judge", "note")]
-    distinct = {at: np.unique(table.cells[: scale.SAMPLE, at]).size for at in lone}
+    distinct = {at: table.distinct(table.cells[: scale.SAMPLE, at]).size for at in lone}
     first, height = named[0], min(table.height, scale.SAMPLE)
     mixed = len(lone) < len(pools) or min(distinct.values()) < height
     if mixed and distinct.get(first) == height > 2:
@@ -74,10 +76,12 @@ def _one_pool(table: Table, named: list[int]) -> list[int]:
     odd = [pool[0] for pool in pools if distinct.get(pool[0], 0) > 1 or table.titles]
     if len(pools) > 1 and odd and mixed:
         column = min(odd, key=lambda at: (at not in lone, -at if table.titles else at))
-        readings = [{"columns": table.spelling(kept[1:]), "means": "it holds labels"}]
-        readings += [{"columns": table.spelling(kept), "means": "it holds the first place"}]
+        labelled = column == first and len(kept) > 2
+        readings = [{"columns": table.spelling(kept[1:]), "means": "it holds labels"}] * labelled
+        if labelled or not table.titles:
+            readings.append({"columns": table.spelling(kept), "means": "it is a place"})
         cause = f"{table.named(column)} shares no name with the other columns"
-        raise rp.Ambiguous(cause, *readings * (column == first and len(kept) > 2))
+        raise rp.Ambiguous(cause, *readings)
     return kept
 
 
@@ -90,7 +94,7 @@ def _repeat_share(table: Table, cells: Int32s) -> float:
 
 def _axis(table: Table, cells: Int32s, titles: list[str], by_place: bool) -> str:
     """A judge names an item once, whereas the judges repeat each other."""
-    in_rows, in_columns = _repeat_share(table, cells), _repeat_share(table, cells.T[:20])
+    in_rows, in_columns = _repeat_share(table, cells), _repeat_share(table, cells.T[:20, :2000])
     # Titles such as 1, 2, 3 may also number lists.
     if in_columns * 2 < in_rows and not (
         by_place and (table.height <= len(titles) or not titles[0].isdigit())

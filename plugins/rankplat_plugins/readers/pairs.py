@@ -88,6 +88,8 @@ def recognise(file: rp.InputFile) -> list[int]:
         return chosen
     if table.width > _WIDEST or file.options.cells == "items":
         return []
+    if not table.wordy and scale.gapless(table.words.values[table.cells[:20]]).all():
+        return []
     decided = any(_says(table, at, f"{_OUTCOME}|{_COUNTS}") for at in table.columns)
     if not decided and len(table.wordy) < 2:
         return []
@@ -120,10 +122,13 @@ def _check_no_scores(table: Table, sides: list[int], titled: bool) -> None:
     scores = [at for at in table.numeric if table.role(at) in ("", "score") or not table.titles]
     scores = [at for at in scores if not table.counts_up(at)]
     cause = "has two sides in each row, but nothing shows which columns say who won"
-    if len(scores) == 2:
-        reading = {"pairs": table.spelling(sides + scores), "means": "the larger number wins"}
+    if len(scores) == 2 and _says(table, scores[0], _COUNTS) == _says(table, scores[1], _COUNTS):
+        reading = {
+            "pairs": table.spelling(sorted(sides) + scores),
+            "means": "the larger number wins",
+        }
         raise rp.Ambiguous(cause, reading)
-    if titled and _recur(table, sides):
+    if len(scores) == 2 or (titled and _recur(table, sides)):
         raise rp.InputError(f"{cause}; see --pairs")
 
 
@@ -135,7 +140,7 @@ def _winners(table: Table, first: int, second: int, column: int) -> Floats:
         cause = f"{table.at(row, column)}: {brief(word)} names neither side"
         raise rp.Ambiguous(cause, table.as_gaps(word))
     # 1 and 0 may be the first side's points, or the winner's index.
-    seen = np.flatnonzero(np.bincount(cells))
+    seen = table.distinct(cells)
     codes = {text.lower() for text in table.texts(seen[table.kinds[seen] >= VAGUE][:9])}
     by_title = (
         _says(table, column, r"\b(wins?|won)\b")
@@ -182,6 +187,8 @@ def read(file: rp.InputFile) -> rp.Votes:
     if (undecided := np.isnan(won)).any():
         rows, won = rows[~undecided], won[~undecided]
         table.notes.append(f"skipped {counted(int(undecided.sum()), 'row')} without an outcome")
+    if not rows.size:
+        raise rp.InputError("no row has an outcome")
     sides = table.block([first, second])[rows]
     for row, side in np.argwhere(sides == 0)[:1]:
         raise rp.InputError(f"{table.at(rows[row], chosen[side])}: the side is missing")

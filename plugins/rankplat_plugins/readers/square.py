@@ -5,11 +5,10 @@ import re
 import numpy as np
 
 import rankplat as rp
-from rankplat.kernels import Int32s
 from rankplat.kernels.parsing import split_cells
 from rankplat.model.numbers import Floats
 from rankplat.readers import scale
-from rankplat.readers.table import MISSING, Table
+from rankplat.readers.table import MISSING, Table, brief
 from rankplat.readers.votes import check_item_count
 
 # LOLIB's older files have a line of title above the size, and wrap their rows.
@@ -41,12 +40,10 @@ def _problem(matrix: Floats, items: list[str] | None, costs: bool) -> rp.Problem
 def recognise(file: rp.InputFile) -> bool:
     """The rows and the columns have the same labels, or the diagonal is empty."""
     table = file.table
-    labelled = table.width == table.height + 1 and bool(table.titles)
-    if labelled and {*table.texts(table.cells[:, 0])} != {*table.titles[1:]}:
+    labelled = _label(table) is not None
+    if not labelled and not (len(table.columns) == table.height == len(table.numeric) > 2):
         return False
-    if not labelled and not (table.width == table.height == len(table.numeric) > 2):
-        return False
-    values = table.words.values[_cells(table)[0]]
+    values = table.words.values[table.block(_columns(table))]
     empty = not np.nan_to_num(values.diagonal()).any() or (values.diagonal() == 0.5).all()
     # People may also rank each other, and leave themselves out.
     others = np.where(np.eye(len(values)), np.nan, values)
@@ -54,7 +51,7 @@ def recognise(file: rp.InputFile) -> bool:
     zeros = not np.isnan(values.diagonal()).any()
     if empty and not ranks and (labelled or (zeros and not table.titles)):
         return True
-    if (empty and (labelled or zeros)) or (labelled and not ranks and 0 in table.wordy):
+    if (empty and (labelled or zeros)) or (labelled and not ranks and table.wordy):
         raise rp.Ambiguous(
             "is square, so its rows may be items or judges",
             {"layout": "square", "means": "a cell counts its row's wins over its column"},
@@ -63,26 +60,39 @@ def recognise(file: rp.InputFile) -> bool:
     return False
 
 
-def _cells(table: Table) -> tuple[Int32s, list[str]]:
-    """The square, with the rows in the order of the columns, and the items."""
-    if (labels := table.width - table.height) not in (0, 1):
-        raise rp.InputError("is not square")
-    items = table.column_names(range(labels, table.width))
-    rows = table.texts(table.cells[:, 0]) if labels else items
-    items = items if table.titles else rows
-    if sorted(rows) != sorted(items):
-        raise rp.InputError("the rows and the columns have different labels")
-    row_of = {name: row for row, name in enumerate(rows)}
-    return table.cells[[row_of[name] for name in items], labels:], items
+def _label(table: Table) -> int | None:
+    """The column whose cells are mostly the titles of the others."""
+    titles = {title.casefold() for title in table.titles}
+    for column in (table.wordy[:2] or table.columns[:1]) if table.height < table.width else ():
+        names = {name.casefold() for name in table.texts(table.cells[:, column])}
+        if len(names & titles) > max(table.height / 2, 1) and len(names) == table.height:
+            return column if column in table.wordy or len(names) == table.width - 1 else None
+    return None
+
+
+def _columns(table: Table) -> list[int]:
+    """Each row's own column."""
+    if (label := _label(table)) is None:
+        if len(table.numeric) != table.height:
+            raise rp.InputError("is not square")
+        return table.numeric
+    titled = {title.casefold(): at for at, title in enumerate(table.titles) if at != label}
+    names = table.texts(table.cells[:, label])
+    for name in (name for name in names if name.casefold() not in titled):
+        raise rp.InputError(f"the rows and columns have the same labels, except for {brief(name)}")
+    return [titled[name.casefold()] for name in names]
 
 
 def read(file: rp.InputFile) -> rp.Votes | rp.Problem:
     table = file.table
-    cells, items = _cells(table)
+    label, columns = _label(table), _columns(table)
+    items = table.column_names(columns) if label is None else table.texts(table.cells[:, label])
     # The diagonal may hold a mark such as X, and any other word is refused.
-    table.kinds[cells.diagonal()[~table.is_number[cells.diagonal()]]] = MISSING
-    table.numbers(range(table.width - len(items), table.width), "a number")
-    matrix = np.where(table.is_number[cells], table.words.values[cells], 0)
+    diagonal = table.block(columns).diagonal()
+    table.kinds[diagonal[~table.is_number[diagonal]]] = MISSING
+    matrix = np.nan_to_num(table.numbers(columns, "a number"))
+    table.skip([at for at in table.columns if at not in (label, *columns)])
+    file.notes += table.notes
     np.fill_diagonal(matrix, 0)
     captions = " ".join(file.table.captions + file.table.titles[:1]).lower()
     if file.options.cells is None and (
