@@ -18,7 +18,7 @@ from rankplat.readers import source
 from rankplat.readers.choice import read_file
 from rankplat.readers.file import InputFile, open_input
 from rankplat.readers.lists import Lists, lists_in
-from rankplat.readers.options import Column, ReadOptions, as_list
+from rankplat.readers.options import Column, Columns, ReadOptions, as_list
 from rankplat.readers.typed import parse_ranking
 from rankplat.readers.votes import Votes, as_groups, as_profile
 from rankplat.text import counted, printable
@@ -27,7 +27,24 @@ __all__ = ["InputFile", "Lists", "Votes", "example", "parse_ranking", "write"]
 __all__ += ["read", "read_each", "read_groups", "read_lists"]
 
 
-def read(path: PathLike | Any, **options: Any) -> Profile | Any:
+def read(
+    path: PathLike | Any,
+    *,
+    layout: str | None = None,
+    cells: str | None = None,
+    judges: str | None = None,
+    long: Columns | None = None,
+    pairs: Columns | None = None,
+    columns: Columns | None = None,
+    reverse: Columns | None = None,
+    weights: Column | None = None,
+    missing: Column | Iterable[Column] | None = (),
+    unranked: str | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    sheet: Column | None = None,
+    encoding: str | None = None,
+) -> Profile | Any:
     """The rankings in a file as a Profile, or a square matrix of costs as a Problem.
 
     `path` may be gzipped, "-" for standard input, "example:NAME" or a DataFrame. The options are
@@ -37,10 +54,10 @@ def read(path: PathLike | Any, **options: Any) -> Profile | Any:
     "items" (names in order). `judges` is "rows" or "columns". `long` names the judge, item and rank
     columns, and `pairs` two sides and a winner. `columns` keeps only some, by name, pattern or
     position from 1. `reverse` names judges for whom the other end is best. `unranked` is "ignore",
-    "below" or "last". `header` is a line, or 0. The others are `weights`, `missing`, `separator`,
-    `sheet` and `encoding`.
+    "below" or "last". `header` is a line, or 0.
     """
-    return _read(path, ReadOptions(by=None, each=None, **options))
+    options = dict(locals())
+    return _read(options.pop("path"), ReadOptions(**options))
 
 
 def read_groups(

@@ -18,7 +18,7 @@ def summary_trend(title: str, body: Floats, stated: Floats) -> int:
     if any(np.allclose(each, stated, rtol=0.03, atol=0.005) for each in summaries):
         return 1
     order = np.argsort(stated)
-    if "rank" not in title.lower() or len({*stated.tolist()}) * 1.5 <= stated.size:
+    if "rank" not in title.lower() or len({*stated.tolist()}) * 1.5 < stated.size:
         return 0
     for overall in summaries[1], body.argsort(axis=1).argsort(axis=1).mean(axis=0):
         signs = {*np.sign(np.diff(overall[order]))[np.diff(stated[order]) > 0]} - {0}

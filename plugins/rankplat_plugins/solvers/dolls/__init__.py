@@ -45,7 +45,9 @@ _OPTIONS = (
         "ramp_items", 5, "for each label; shifts in a smaller doll are mostly noise", 1, 10**4
     ),
     rp.Option("multiplier_rounds", 150, "to find the Lagrange multipliers", 1, 10**4),
-    rp.Option("first_slice", 8000, "ticks before a doll is shared out; later rounds grow", 1, 10**9),
+    rp.Option(
+        "first_slice", 8000, "ticks before a doll is shared out; later rounds grow", 1, 10**9
+    ),
 )
 
 
