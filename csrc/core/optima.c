@@ -1,4 +1,6 @@
 // Other rankings as good as the best: the set of those offered, and a look one move away.
+#include "order.h"
+#include "places.h"
 #include "rules.h"
 #include "search.h"
 
@@ -64,7 +66,8 @@ int64_t rp_best_neighbour(rp_search *search, double until) {
     const rp_problem *problem = search->problem;
     const int32_t items = problem->items, *best = search->best;
     rp_arena arena = {0};
-    int64_t *by_place = rp_take(&arena, 2 * (size_t)items + 1, sizeof *by_place);
+    int64_t (*by_place)[RP_PLACES_BLOCK] =
+        rp_take_raw(&arena, 2 * (size_t)rp_bucket_count(items, best) + 1, sizeof *by_place);
     int32_t *moved = rp_take(&arena, (size_t)items, sizeof *moved);
     int32_t *sizes = rp_take(&arena, (size_t)items + 1, sizeof *sizes);
     int64_t neighbour = RP_NO_COST;
@@ -77,10 +80,12 @@ int64_t rp_best_neighbour(rp_search *search, double until) {
         buckets += !sizes[best[item]]++;
     for (int32_t item = 0; going && item < items && rp_now() < until; item++) {
         const int32_t home = 2 * best[item] - 1, alone = sizes[best[item]] == 1;
-        rp_move_costs(problem, best, buckets, item, by_place);
+        const int32_t k = item % RP_PLACES_BLOCK;
+        if (k == 0)
+            rp_block_move_costs(problem, best, buckets, item, by_place);
         for (int32_t place = 0; going && place <= 2 * buckets; place++) {
             const int32_t after = buckets + (place % 2 == 0) - alone;
-            const int64_t cost = search->best_cost + by_place[place] - by_place[home];
+            const int64_t cost = search->best_cost + by_place[place][k] - by_place[home][k];
             if (cost > search->best_cost || cost >= neighbour || abs(place - home) <= alone ||
                 after < problem->rules.min_buckets || after > problem->rules.max_buckets)
                 continue;

@@ -35,6 +35,9 @@ class Configuration(NamedTuple):
     multipliers: bool = True
     #: Whether a doll's share of the whole goes by weighted degree, and not by count.
     by_degree: bool = False
+    #: Whether items go into buckets and gaps, in place of labels. It needs a strength of 0, and
+    #: gives way to labels under rules.
+    inserts: bool = False
     #: It joins once those before it have cost this many set-ups.
     entry: int = 0
 

@@ -49,6 +49,50 @@ def test_each_label_count_in_the_shortest_slices(buckets, path):
         assert (found.cost, len(found.optima)) == (expected.cost, len(expected.optima))
 
 
+@pytest.mark.parametrize("path", rp.kernels.simd_paths())
+@pytest.mark.parametrize("largest", [3, 4000, 10**8, 10**12])
+def test_inserting_finds_every_optimum(path, largest):
+    rng = np.random.default_rng(largest)
+    for _ in range(25):
+        items = int(rng.integers(3, 12))
+        buckets = int(rng.integers(1, min(items, 9) + 1))
+        # From costs that favour no ties to those that favour nothing else.
+        lead = rng.integers(-largest, largest, (items, items)) + rng.integers(largest)
+        problem = rp.Problem(lead, 0 * lead).constrained(rp.constraint("buckets", buckets))
+        expected = rp.solve(problem, solver="subsets", all_optima=True)
+        plan = Configuration(Sequence(rng.integers(3)), 0, inserts=True)
+        with rp.kernels.use_simd(path):
+            for all_optima in (False, True):
+                context = rp.Context(problem, all_optima=all_optima)
+                reference = rng.permutation(np.arange(items) % buckets + 1)
+                portfolio = Portfolio(context.search, reference, SETTINGS._replace(first_slice=1))
+                assert portfolio.facts.may_insert == (buckets > 1)
+                assert portfolio.run((plan,), 10**10)
+                assert context.best_cost == expected.cost
+            assert len(context.search.optima) == len(expected.optima)
+
+
+def ratings(seed, items, judges):
+    """Five-point ratings of a few items each, which leave buckets to spare."""
+    rng = np.random.default_rng(seed)
+    marks = np.clip(np.rint(rng.normal(0, 0.5, items) + rng.normal(3, 1, (judges, items))), 1, 4)
+    rated = rng.random((judges, items)) < 8 / (np.arange(items) + 12)
+    return np.where(rated, marks, np.nan)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_inserting_agrees_with_labelling_on_many_items(seed):
+    marks = ratings(seed, 40, 600)
+    labelled = rp.solve(marks, 5, solver="dolls", options={"spare_fill": 0})
+    runs = [
+        rp.solve(marks, 5, solver="dolls", options={"spare_fill": 1}, **settings)
+        for settings in ({"threads": 1}, {"threads": 3}, {"trace": True})
+    ]
+    assert {(run.status, run.cost) for run in runs} == {("optimal", labelled.cost)}
+    assert runs[0].nodes == runs[1].nodes == runs[2].nodes != labelled.nodes
+    assert len(runs[2].tree.derived) == runs[2].nodes
+
+
 def test_threads_change_neither_answer_nor_nodes():
     runs = [rp.solve(RANKS, 6, solver="dolls", threads=threads) for threads in (1, 2, 5)]
     assert runs[0].nodes > 10**5

@@ -34,6 +34,47 @@ TARGET static int64_t OWN(regret)(const doll_plan *plan, doll_worker *worker, in
     return total;
 }
 
+// Each bucket still missing needs an open item of its own in some gap.
+TARGET static int64_t OWN(gap_regret)(const doll_model *model, doll_worker *worker, int32_t open,
+                                      int32_t missing) {
+    const size_t stride = OWN(stride)(open), end = (size_t)worker->frames[open].places * stride;
+    const LANE *table = OWN(table)(model, worker, open);
+    WRAPPING *restrict regrets = worker->minima;
+    for (size_t first = 0; first < stride; first += RP_DOLL_BLOCK / sizeof(LANE)) {
+        LANE in_gap[RP_DOLL_BLOCK / sizeof(LANE)], least[RP_DOLL_BLOCK / sizeof(LANE)];
+        memcpy(in_gap, table + first, sizeof in_gap);
+        memcpy(least, table + first, sizeof least);
+        for (const LANE *row = table + stride + first; row < table + end; row += 2 * stride)
+#pragma GCC unroll 1
+            for (size_t j = 0; j < sizeof least / sizeof *least; j++) {
+                in_gap[j] = (LANE)(row[stride + j] < in_gap[j] ? row[stride + j] : in_gap[j]);
+                least[j] = (LANE)(row[j] < least[j] ? row[j] : least[j]);
+            }
+#pragma GCC unroll 1
+        for (size_t j = 0; j < sizeof least / sizeof *least; j++)
+            regrets[first + j] = (WRAPPING)(in_gap[j] > least[j] ? in_gap[j] - least[j] : 0);
+    }
+    for (size_t j = (size_t)open; j < stride; j++)
+        regrets[j] = (WRAPPING)-1;
+    // The least regrets in rising order, each with as many items as share it.
+    int64_t total = 0;
+    for (WRAPPING floor = 0; missing > 0;) {
+        WRAPPING least = (WRAPPING)-1, sharing = 0;
+        for (size_t j = 0; j < stride; j++) {
+            const WRAPPING above = (WRAPPING)(regrets[j] - floor);
+            least = above < least ? above : least;
+        }
+        least += floor;
+        for (size_t j = 0; j < stride; j++)
+            sharing += regrets[j] == least;
+        const int32_t taken = (int32_t)rp_min((int64_t)sharing, missing);
+        total += taken * (int64_t)least;
+        missing -= taken;
+        floor = least + 1;
+    }
+    return total;
+}
+
 // The child that follows the one with label `last`, or RP_NO_LABEL.
 TARGET RP_INLINE int32_t OWN(next_label)(const KEY *children, int32_t labels, int32_t last) {
     const KEY after = last < 0 ? 0 : children[last] + 1;
@@ -57,11 +98,12 @@ TARGET RP_INLINE void OWN(place)(const doll_plan *plan, doll_worker *worker, int
     const LANE *table = OWN(table)(plan->model, worker, at + 1);
     doll_frame *frame = &worker->frames[at];
     frame->label = label;
-    frame->cost = frame[1].cost + table[(size_t)label * OWN(stride)(at + 1) + (size_t)at] +
-                  plan->own[(size_t)at * (size_t)plan->model->labels + (size_t)label];
+    frame->cost = frame[1].cost + table[(size_t)label * OWN(stride)(at + 1) + (size_t)at];
+    if (!plan->configuration.inserts)
+        frame->cost += plan->own[(size_t)at * (size_t)plan->model->labels + (size_t)label];
     worker->open = at;
     if (at > 0)
-        OWN(expand)(plan, worker, at, label);
+        OWN(fill_frame)(plan, worker, at, label);
 }
 
 TARGET static void OWN(fill_root)(const doll_plan *plan, doll_worker *worker) {
@@ -73,7 +115,7 @@ TARGET static void OWN(fill_root)(const doll_plan *plan, doll_worker *worker) {
             if (model->banned[(size_t)plan->sequence[j] * labels + label])
                 root[label * stride + j] = (LANE)model->big_m;
     worker->frames[plan->size].cost = 0;
-    OWN(expand)(plan, worker, plan->size, 0);
+    OWN(fill_frame)(plan, worker, plan->size, 0);
     worker->plan = plan;
     worker->size = worker->open = plan->size;
 }
@@ -88,10 +130,10 @@ TARGET static void OWN(resume)(const doll_plan *plan, doll_task *task, doll_work
     for (int32_t open = task->open; open <= task->top; open++) {
         const KEY *children = OWN(children)(plan->model, worker, open);
         worker->frames[open].next =
-            OWN(next_label)(children, plan->model->labels, task->labels[open - 1]);
+            OWN(next_label)(children, worker->frames[open].places, task->labels[open - 1]);
         worker->frames[open].back = open + 1;
     }
-    if (!rp_is_last_doll(plan))
+    if (!rp_is_last_doll(plan) || plan->configuration.inserts)
         return;
     rp_clear_counts(plan->model, worker);
     for (int32_t at = plan->size - 1; at >= task->open; at--)
@@ -116,13 +158,29 @@ TARGET RP_INLINE int32_t OWN(place_last)(const doll_plan *plan, doll_task *task,
     return broken;
 }
 
+// Without rules to face. A plan that inserts must still fill every bucket in its last doll.
+TARGET RP_INLINE int32_t OWN(place_plainly)(const doll_plan *plan, doll_worker *worker, int32_t at,
+                                            int32_t label, int64_t *bound) {
+    OWN(place)(plan, worker, at, label);
+    if (!rp_is_last_doll(plan))
+        return RP_ALLOWED;
+    const doll_frame *above = &worker->frames[at + 1];
+    const bool fills = rp_has_gaps(plan, above) && label % 2 == 0;
+    const int32_t missing = plan->model->labels - above->buckets - fills;
+    if (missing > at)
+        return rp_too_few_buckets(plan->model);
+    if (missing > 0)
+        *bound += OWN(gap_regret)(plan->model, worker, at, missing);
+    return RP_ALLOWED;
+}
+
 // `last` and `traced` are constants, so that the common case carries neither.
 TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_worker *worker,
                                    const bool last, const bool traced) {
     const doll_model *model = plan->model;
     const int64_t node_ticks =
-        (last ? 50 + model->rules->pair_count + 4 * model->rules->row_count : 20) +
-        3 * (int64_t)model->labels;
+        (rp_is_last_doll(plan) ? 50 + model->rules->pair_count + 4 * model->rules->row_count : 20) +
+        20 * plan->configuration.inserts + 3 * (int64_t)model->labels;
     int16_t *labels = task->labels;
     int32_t open = task->open;
     int64_t ticks = 0, nodes = 0;
@@ -146,8 +204,8 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
         if (last)
             broken = OWN(place_last)(plan, task, worker, at, &bound);
         else if (!dear)
-            OWN(place)(plan, worker, at, label);
-        frame->next = OWN(next_label)(OWN(children)(model, worker, open), model->labels, label);
+            broken = OWN(place_plainly)(plan, worker, at, label, &bound);
+        frame->next = OWN(next_label)(OWN(children)(model, worker, open), frame->places, label);
         // The last doll takes its counts back frame by frame.
         const bool returns =
             last || traced || OWN(bound)(model, worker, at, frame->next) < task->limit;
@@ -155,7 +213,7 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
         const bool alive = broken == RP_ALLOWED && bound < task->limit;
         rp_node node = {.outcome = alive ? RP_BRANCHED : RP_CUT_BY_BOUND};
         if (traced)
-            node = rp_doll_node(plan, task, at, bound, broken, node.outcome);
+            node = rp_doll_node(plan, task, frame, at, bound, broken, node.outcome);
         if (alive && at == 0) {
             rp_node leaf = node;
             rp_doll_leaf(plan, task, worker, bound, &leaf);
@@ -165,7 +223,7 @@ TARGET RP_INLINE void OWN(explore)(const doll_plan *plan, doll_task *task, doll_
             task->nodes[at] = rp_record(model->search->trace, node);
         if (alive && at > 0) {
             labels[--open - 1] = RP_NO_LABEL;
-            nodes += model->labels;
+            nodes += frame[-1].places;
         }
     }
     task->open = open;
@@ -216,11 +274,13 @@ TARGET RP_INLINE bool OWN(keeps_known_labelling)(const doll_plan *plan, doll_wor
 
 TARGET static void OWN(descend)(const doll_plan *plan, doll_task *task, doll_worker *worker) {
     const bool traced = plan->model->search->trace != NULL;
-    assert(plan->rounds > 1 || OWN(keeps_known_labelling)(plan, worker));
+    const bool ruled = rp_is_last_doll(plan) && !plan->configuration.inserts;
+    assert(plan->rounds > 1 || plan->configuration.inserts ||
+           OWN(keeps_known_labelling)(plan, worker));
     OWN(resume)(plan, task, worker);
     if (traced)
-        OWN(explore)(plan, task, worker, rp_is_last_doll(plan), true);
-    else if (rp_is_last_doll(plan))
+        OWN(explore)(plan, task, worker, ruled, true);
+    else if (ruled)
         OWN(explore)(plan, task, worker, true, false);
     else
         OWN(explore)(plan, task, worker, false, false);

@@ -11,6 +11,10 @@
 // sequences and shifts are free to be heuristics. The last doll has the true costs, plus
 // Lagrangian terms that are never positive on a feasible ranking.
 //
+// Where a doll's best labellings leave labels empty, each has a copy for every choice of those. So
+// a plan without shifts may insert: its places are the labelled items' buckets and, while there are
+// too few of those, the gaps around them. The bound is the same, with a minimum over the places.
+//
 // Rules enter the inner dolls as big-M penalties. A feasible labelling pays none, so bounds stay
 // valid for feasible labellings, and the last doll checks the rules outright.
 #ifndef RP_DOLLS_H
@@ -22,17 +26,18 @@
 
 #include <assert.h>
 
-enum { RP_DOLL_TASKS = 64, RP_DOLL_BLOCK = 64, RP_NO_LABEL = -1 };
+enum { RP_DOLL_TASKS = 64, RP_DOLL_BLOCK = 64, RP_NO_LABEL = -1, RP_MOST_INSERTED_BUCKETS = 16 };
 
 typedef struct doll_plan doll_plan;
 typedef struct doll_task doll_task;
 
 typedef struct {
-    int64_t cost;  // of the labelled items
-    int64_t base;  // what the bounds of its children share
-    int32_t label; // of the item labelled last
-    int32_t next;  // the label to try next, or RP_NO_LABEL
-    int32_t back;  // the frame to go on with when this one is done
+    int64_t cost;            // of the labelled items
+    int64_t base;            // what the bounds of its children share
+    int32_t label;           // of the item labelled last
+    int32_t buckets, places; // those that the labelled items fill, if the plan inserts; its rows
+    int32_t next;            // the label to try next, or RP_NO_LABEL
+    int32_t back;            // the frame to go on with when this one is done
 } doll_frame;
 
 // One thread's scratch, on cache lines of its own.
@@ -49,6 +54,7 @@ typedef struct {
     int32_t *lowest, *highest; // by linear row: what its sum can still come to
     int32_t missing;           // items that the labels' least sizes still need
     int32_t *ranks, *numbers;
+    int16_t *labels;
 } doll_worker;
 
 // The hot loops, for one lane width and SIMD path.
@@ -66,6 +72,7 @@ typedef struct {
     rp_dolls_settings settings;
     rp_arena arena;
     int32_t items, labels, unit_shift, lane_bytes;
+    int32_t places; // the most rows in a table: more than `labels` if plans may insert
     const doll_kernels *kernels;
     int64_t ceiling;     // above the value of every labelling that pays no big-M
     int64_t shift_limit; // |V| within this keeps the lanes from overflowing
@@ -132,6 +139,11 @@ RP_INLINE bool rp_is_last_doll(const doll_plan *plan) {
     return plan->size == plan->model->items;
 }
 
+// Whether a frame's places are gaps and buckets in turn, and not the labels themselves.
+RP_INLINE bool rp_has_gaps(const doll_plan *plan, const doll_frame *frame) {
+    return frame->buckets < plan->model->labels;
+}
+
 // Whether leaves go straight to the search, which only the calling thread may touch.
 RP_INLINE bool rp_offers_directly(const doll_plan *plan) {
     const rp_search *search = plan->model->search;
@@ -157,6 +169,8 @@ int32_t rp_doll_broken_rule(const doll_plan *plan, const doll_worker *worker, co
                             int32_t at);
 // In place of a constraint: the labels cannot all be used, though fewer buckets would be allowed.
 enum { RP_LABEL_UNUSED = -2 };
+// What to blame when a bucket stays empty.
+int32_t rp_too_few_buckets(const doll_model *model);
 
 // sequence.c. Returns false without memory.
 bool rp_make_sequence(const doll_model *model, const rp_configuration *configuration,
@@ -194,15 +208,19 @@ RP_INLINE int64_t rp_doll_incumbent(const doll_plan *plan, int64_t limit) {
     return rp_is_last_doll(plan) ? plan->model->search->best_cost : rp_doll_cost(plan, limit);
 }
 
-RP_INLINE rp_node rp_doll_node(const doll_plan *plan, const doll_task *task, int32_t at,
-                               int64_t bound, int32_t broken, uint8_t outcome) {
+RP_INLINE rp_node rp_doll_node(const doll_plan *plan, const doll_task *task,
+                               const doll_frame *frame, int32_t at, int64_t bound, int32_t broken,
+                               uint8_t outcome) {
+    const bool inserts = plan->configuration.inserts;
+    const int32_t label = task->labels[at];
+    const int32_t place = !inserts ? label + 1 : rp_has_gaps(plan, frame) ? label : 2 * label + 1;
     return (rp_node){.bound = broken == RP_LABEL_UNUSED ? RP_NO_COST : rp_doll_cost(plan, bound),
                      .incumbent = rp_doll_incumbent(plan, task->limit),
                      .parent = task->nodes[at + 1],
                      .item = (int16_t)plan->sequence[at],
-                     .place = (int16_t)(task->labels[at] + 1),
+                     .place = (int16_t)place,
                      .constraint = (int16_t)(broken < 0 ? -1 : broken),
-                     .decision = RP_LABEL,
+                     .decision = inserts ? RP_INSERT : RP_LABEL,
                      .outcome = broken < 0 ? outcome : (uint8_t)RP_CUT_BY_CONSTRAINT};
 }
 

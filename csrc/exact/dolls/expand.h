@@ -13,13 +13,13 @@ typedef SUM OWN(sums) __attribute__((vector_size(VECTOR_BYTES)));
 
 TARGET RP_INLINE LANE *OWN(table)(const doll_model *model, const doll_worker *worker,
                                   int32_t open) {
-    return (LANE *)worker->tables + model->before[open] * (size_t)model->labels;
+    return (LANE *)worker->tables + model->before[open] * (size_t)model->places;
 }
 
 // A key for each child of a frame. Keys sort by bound and then by label.
 TARGET RP_INLINE KEY *OWN(children)(const doll_model *model, const doll_worker *worker,
                                     int32_t open) {
-    return (KEY *)worker->children + (size_t)open * (size_t)model->labels;
+    return (KEY *)worker->children + (size_t)open * (size_t)model->places;
 }
 
 // `rise` is the child's bound less its frame's base: an entry, a shift and a row's sum.
@@ -59,9 +59,11 @@ TARGET RP_INLINE LANE OWN(wrapped_sum)(const WRAPS *values) {
     return (LANE)sum;
 }
 
-// `scratch` holds three vectors for each label.
+// `scratch` holds three vectors for each of the frame's `labels` rows. If the plan inserts,
+// `origins` gives each row's place in the frame above, and `chosen` counts rows of this one.
 TARGET RP_INLINE void OWN(expand_for)(const doll_plan *plan, doll_worker *worker, int32_t open,
-                                      int32_t chosen, const size_t labels, LANES *scratch) {
+                                      int32_t chosen, const size_t labels, const uint8_t *origins,
+                                      const bool gaps, LANES *scratch) {
     const doll_model *model = plan->model;
     const int32_t at = open - 1;
     const bool root = open == plan->size;
@@ -85,8 +87,11 @@ TARGET RP_INLINE void OWN(expand_for)(const doll_plan *plan, doll_worker *worker
         LANES *to = target++;
 #pragma GCC unroll 8
         for (size_t label = 0; label < labels; label++) {
-            *to = entries[label] = *from + placed[row_for[label] * wide] + *shift;
-            from += wide, shift += stride, to += stride;
+            LANES entry =
+                from[(origins ? origins[label] : label) * wide] + placed[row_for[label] * wide];
+            if (!origins)
+                entry += shift[label * stride];
+            to[label * stride] = entries[label] = entry;
         }
         LANES least = from_here[labels - 1] = entries[labels - 1];
 #pragma GCC unroll 8
@@ -99,12 +104,15 @@ TARGET RP_INLINE void OWN(expand_for)(const doll_plan *plan, doll_worker *worker
 #pragma GCC unroll 8
         for (size_t label = 0; label < labels; label++) {
             LANES child = entries[label] + tied;
-            if (label > 0)
-                child = OWN(lesser)(child, so_far + ahead);
-            if (label + 1 < labels)
-                child = OWN(lesser)(child, from_here[label + 1] + behind);
+            // Items in the gap that a child fills may end up on either side of it.
+            const bool gap = gaps && label % 2 == 0;
+            const LANES up_to_here = OWN(lesser)(so_far, entries[label]);
+            if (label > 0 || gap)
+                child = OWN(lesser)(child, (gap ? up_to_here : so_far) + ahead);
+            if (label + 1 < labels || gap)
+                child = OWN(lesser)(child, from_here[label + !gap] + behind);
             changes[label] += (WRAPS)child - (WRAPS)least;
-            so_far = OWN(lesser)(so_far, entries[label]);
+            so_far = up_to_here;
         }
         placed++, next++;
     }
@@ -113,12 +121,13 @@ TARGET RP_INLINE void OWN(expand_for)(const doll_plan *plan, doll_worker *worker
         sum += total[lane];
     worker->frames[open].base = worker->frames[open].cost + sum + plan->optima[at];
     const LANE *costs = OWN(table)(model, worker, open) + at;
-    const int64_t *own = plan->own + (size_t)at * labels;
+    const int64_t *own = plan->own + (size_t)at * (size_t)model->labels;
     KEY *children = OWN(children)(model, worker, open), cheapest = ~(KEY)0;
 #pragma GCC unroll 8
     for (size_t label = 0; label < labels; label++) {
         const WRAPS change = changes[label];
-        const int64_t rise = own[label] + costs[label * stride * WIDTH] + OWN(wrapped_sum)(&change);
+        const int64_t rise =
+            (origins ? 0 : own[label]) + costs[label * stride * WIDTH] + OWN(wrapped_sum)(&change);
         children[label] = OWN(key)(rise, label);
         cheapest = children[label] < cheapest ? children[label] : cheapest;
     }
@@ -132,7 +141,7 @@ TARGET static void OWN(expand)(const doll_plan *plan, doll_worker *worker, int32
 #define WITH_LABELS(labels)                                                                        \
     case labels: {                                                                                 \
         LANES scratch[3 * (labels)];                                                               \
-        OWN(expand_for)(plan, worker, open, chosen, labels, scratch);                              \
+        OWN(expand_for)(plan, worker, open, chosen, labels, NULL, false, scratch);                 \
         return;                                                                                    \
     }
     switch (plan->model->labels) {
@@ -145,9 +154,55 @@ TARGET static void OWN(expand)(const doll_plan *plan, doll_worker *worker, int32
         WITH_LABELS(8)
 #endif
     default:
-        OWN(expand_for)(plan, worker, open, chosen, (size_t)plan->model->labels, worker->vectors);
+        OWN(expand_for)(plan, worker, open, chosen, (size_t)plan->model->labels, NULL, false,
+                        worker->vectors);
     }
 #undef WITH_LABELS
+}
+
+// The same for a plan that inserts, after the frame above took the place `chosen`.
+TARGET static void OWN(expand_places)(const doll_plan *plan, doll_worker *worker, int32_t open,
+                                      int32_t chosen) {
+    doll_frame *frame = &worker->frames[open];
+    const bool root = open == plan->size;
+    // A filled gap becomes a gap, a bucket and a gap. The last bucket closes all gaps.
+    const bool fills = !root && rp_has_gaps(plan, frame + 1) && chosen % 2 == 0;
+    frame->buckets = root ? 0 : frame[1].buckets + fills;
+    const bool gaps = rp_has_gaps(plan, frame), closes = fills && !gaps;
+    frame->places = gaps ? 2 * frame->buckets + 1 : frame->buckets;
+    uint8_t origins[2 * RP_MOST_INSERTED_BUCKETS];
+    for (int32_t row = 0; row < frame->places; row++) {
+        const int32_t place = closes ? 2 * row + 1 : row;
+        origins[row] = (uint8_t)(fills && place > chosen ? rp_max(chosen, place - 2) : place);
+    }
+    const int32_t own = closes ? chosen / 2 : chosen + fills;
+#define WITH_PLACES(places, gaps)                                                                  \
+    case 2 * (places) + (gaps): {                                                                  \
+        LANES scratch[3 * (places)];                                                               \
+        OWN(expand_for)(plan, worker, open, own, places, origins, gaps, scratch);                  \
+        return;                                                                                    \
+    }
+    switch (2 * frame->places + gaps) {
+#if LANE_BITS < 64
+        WITH_PLACES(5, true)
+        WITH_PLACES(7, true)
+        WITH_PLACES(5, false)
+#endif
+    default:
+        OWN(expand_for)(plan, worker, open, own, (size_t)frame->places, origins, gaps,
+                        worker->vectors);
+    }
+#undef WITH_PLACES
+}
+
+TARGET RP_INLINE void OWN(fill_frame)(const doll_plan *plan, doll_worker *worker, int32_t open,
+                                      int32_t chosen) {
+    if (plan->configuration.inserts) {
+        OWN(expand_places)(plan, worker, open, chosen);
+        return;
+    }
+    worker->frames[open].places = plan->model->labels;
+    OWN(expand)(plan, worker, open, chosen);
 }
 
 #undef LANES

@@ -19,18 +19,19 @@ TARGET RP_INLINE LANE *OWN(step_rows)(const doll_plan *plan, int32_t at) {
 }
 
 // The cost of each label for the item at `at`, against these labels of the items before it.
+// They are read up to the end of the rows' padding.
 TARGET static void OWN(face)(const doll_plan *plan, int32_t at, const int16_t *labels) {
     const LANE *ahead = OWN(step_rows)(plan, at), *tied = ahead + OWN(stride)(at + 1);
     const LANE *behind = tied + OWN(stride)(at + 1);
-    int64_t *changes = plan->by_label, in_front = 0;
-    memset(changes, 0, ((size_t)plan->model->labels + 1) * sizeof *changes);
-    for (int32_t j = 0; j < at; j++) {
-        in_front += behind[j];
-        changes[labels[j]] += (int64_t)tied[j] - behind[j];
-        changes[labels[j] + 1] += (int64_t)ahead[j] - tied[j];
+    for (int16_t label = 0; label < plan->model->labels; label++) {
+        WRAPPING sum = 0; // an item's whole row fits in a lane
+        for (size_t j = 0; j < OWN(stride)(at + 1); j++) {
+            const LANE if_ahead = ahead[j], if_tied = tied[j], if_behind = behind[j];
+            const LANE not_ahead = labels[j] == label ? if_tied : if_behind;
+            sum += (WRAPPING)(labels[j] < label ? if_ahead : not_ahead);
+        }
+        plan->by_label[label] = (LANE)sum;
     }
-    for (int32_t label = 0; label < plan->model->labels; label++)
-        changes[label] = in_front += changes[label];
 }
 
 TARGET static void OWN(add_rows)(doll_plan *plan, int32_t at) {

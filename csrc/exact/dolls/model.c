@@ -1,9 +1,12 @@
 // What every plan for one bucket count shares: units, lane width and unary costs against the
 // reference.
+#include "core/places.h"
 #include "core/simd.h"
 #include "dolls.h"
 
 enum { ROWS_BETWEEN_CLOCK_READS = 256 };
+// Inserting doubles a worker's tables, and would not finish on more items.
+enum { MOST_INSERTED_ITEMS = 500 };
 
 // Returns the bits that any cost has set. Sums are in the problem's own units.
 RP_INLINE int64_t survey(doll_model *model) {
@@ -50,15 +53,19 @@ static bool is_stopped(const doll_model *model, size_t row) {
     return model->search->stop;
 }
 
-static void add_unary_costs(doll_model *model, const int32_t *reference, int64_t *by_place) {
+static void add_unary_costs(doll_model *model, const int32_t *reference,
+                            int64_t (*by_place)[RP_PLACES_BLOCK]) {
     const size_t items = (size_t)model->items;
     const double unit = (double)(INT64_C(1) << model->unit_shift);
     for (size_t item = 0; item < items && !is_stopped(model, item); item++) {
-        rp_move_costs(model->problem, reference, model->labels, (int32_t)item, by_place);
+        const size_t k = item % RP_PLACES_BLOCK;
+        if (k == 0)
+            rp_block_move_costs(model->problem, reference, model->labels, (int32_t)item, by_place);
         model->reference[item] = reference[item] - 1;
         for (size_t label = 0; label < (size_t)model->labels; label++)
             model->unary[label * items + item] =
-                (double)(by_place[2 * label + 1] - by_place[2 * (size_t)reference[item] - 1]) /
+                (double)(by_place[2 * label + 1][k] -
+                         by_place[2 * (size_t)reference[item] - 1][k]) /
                 unit;
     }
 }
@@ -113,6 +120,11 @@ static void lay_out(doll_model *model) {
         model->before[open + 1] = model->before[open] + (open + lanes - 1) / lanes * lanes;
 }
 
+static bool may_insert(const doll_model *model) {
+    return !rp_has_rules(&model->problem->rules) && !model->search->check &&
+           model->labels <= RP_MOST_INSERTED_BUCKETS && model->items <= MOST_INSERTED_ITEMS;
+}
+
 bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const int32_t *reference,
                    rp_dolls_settings settings) {
     const size_t items = (size_t)search->problem->items;
@@ -127,12 +139,14 @@ bool rp_open_model(doll_model *model, rp_search *search, int32_t labels, const i
     model->unary = rp_take_raw(arena, items * (size_t)labels, sizeof *model->unary);
     model->before = rp_take(arena, items + 2, sizeof *model->before);
     model->workers = rp_take(arena, (size_t)search->threads, sizeof *model->workers);
-    int64_t *by_place = rp_take(arena, 2 * (size_t)labels + 1, sizeof *by_place);
-    model->row_for = rp_take(arena, 2 * (size_t)labels, 1);
+    int64_t (*by_place)[RP_PLACES_BLOCK] =
+        rp_take_raw(arena, 2 * (size_t)labels + 1, sizeof *by_place);
+    model->places = may_insert(model) ? 2 * labels - 1 : labels;
+    model->row_for = rp_take(arena, 2 * (size_t)model->places, 1);
     if (arena->failed)
         return false;
-    model->row_for += labels;
-    for (int32_t apart = 0; apart < labels; apart++)
+    model->row_for += model->places;
+    for (int32_t apart = 0; apart < model->places; apart++)
         model->row_for[apart] = 1 + (apart > 0);
     if (search->stop)
         return false;
@@ -157,12 +171,14 @@ bool rp_open_worker(doll_model *model, doll_worker *worker) {
     rp_arena *arena = &model->arena;
     const size_t items = (size_t)model->items, labels = (size_t)model->labels;
     const size_t lane = (size_t)model->lane_bytes, rows = (size_t)model->rules->row_count;
+    const size_t places = (size_t)model->places;
     if (worker->tables)
         return true;
-    worker->tables = rp_take_raw(arena, model->before[items + 1] * labels, lane);
+    worker->tables = rp_take_raw(arena, model->before[items + 1] * places, lane);
     worker->minima = rp_take_raw(arena, 1, row_bytes(model));
-    worker->vectors = rp_take_raw(arena, 3 * labels, RP_DOLL_BLOCK);
-    worker->children = rp_take_raw(arena, (items + 1) * labels, lane < 8 ? 8 : 16);
+    worker->vectors = rp_take_raw(arena, 3 * places, RP_DOLL_BLOCK);
+    worker->children = rp_take_raw(arena, (items + 1) * places, lane < 8 ? 8 : 16);
+    worker->labels = rp_take_raw(arena, items, sizeof *worker->labels);
     worker->frames = rp_take_raw(arena, items + 1, sizeof *worker->frames);
     worker->sizes = rp_take_raw(arena, labels + 2 * rows + items + labels, sizeof(int32_t));
     if (arena->failed)

@@ -16,37 +16,54 @@ int32_t rp_record_doll_root(const doll_plan *plan) {
                                .incumbent = rp_doll_incumbent(plan, plan->limit),
                                .parent = -1,
                                .item = (int16_t)plan->size,
-                               .place = (int16_t)model->labels,
+                               .place = (int16_t)(plan->configuration.inserts ? 0 : model->labels),
                                .constraint = RP_ALLOWED,
                                .decision = RP_ROOT});
 }
 
 // Writes the labelled items as a partial ranking, with the empty labels closed up.
-static void write_ranks(const doll_plan *plan, const doll_task *task, doll_worker *worker,
+static void write_ranks(const doll_plan *plan, const int16_t *labels, doll_worker *worker,
                         int32_t at) {
     for (int32_t label = 0, used = 0; label < plan->model->labels; label++)
         worker->numbers[label] = at == 0 ? label + 1 : (used += worker->sizes[label] > 0);
     for (int32_t j = 0; j < plan->size; j++)
-        worker->ranks[plan->sequence[j]] = j < at ? 0 : worker->numbers[task->labels[j]];
+        worker->ranks[plan->sequence[j]] = j < at ? 0 : worker->numbers[labels[j]];
 }
 
 int32_t rp_doll_host_check(const doll_plan *plan, doll_task *task, doll_worker *worker,
                            int32_t at) {
     rp_search *search = plan->model->search;
-    write_ranks(plan, task, worker, at);
+    write_ranks(plan, task->labels, worker, at);
     const int32_t broken = search->check(search->host, worker->ranks, at == 0);
     task->ticks += HOST_CHECK_TICKS;
     task->allowance = rp_spend(search, 0) ? 0 : task->allowance - HOST_CHECK_TICKS;
     return broken;
 }
 
+// Replays a leaf's insertions.
+static const int16_t *labels_of_places(const doll_plan *plan, const int16_t *places,
+                                       doll_worker *worker) {
+    int16_t *labels = worker->labels;
+    for (int32_t at = plan->size - 1; at >= 0; at--) {
+        const bool gaps = rp_has_gaps(plan, &worker->frames[at + 1]);
+        labels[at] = (int16_t)(gaps ? places[at] / 2 : places[at]);
+        if (!gaps || places[at] % 2)
+            continue;
+        for (int32_t j = at + 1; j < plan->size; j++)
+            labels[j] = (int16_t)(labels[j] + (labels[j] >= labels[at]));
+    }
+    return labels;
+}
+
 void rp_doll_leaf(const doll_plan *plan, doll_task *task, doll_worker *worker, int64_t value,
                   rp_node *node) {
     rp_search *search = plan->model->search;
+    const int16_t *labels =
+        plan->configuration.inserts ? labels_of_places(plan, task->labels, worker) : task->labels;
     node->outcome = RP_NEW_INCUMBENT;
     if (rp_is_last_doll(plan)) {
         // Multipliers make the value fall short of the true cost.
-        write_ranks(plan, task, worker, 0);
+        write_ranks(plan, labels, worker, 0);
         node->bound = rp_cost(search->problem, worker->ranks);
         assert(rp_doll_cost(plan, value) <= node->bound);
         task->ticks += (int64_t)plan->size * plan->size / 4;
@@ -62,5 +79,5 @@ void rp_doll_leaf(const doll_plan *plan, doll_task *task, doll_worker *worker, i
     }
     task->limit = value;
     task->found = true;
-    memcpy(task->best, task->labels, (size_t)plan->size * sizeof *task->best);
+    memcpy(task->best, labels, (size_t)plan->size * sizeof *task->best);
 }

@@ -26,6 +26,8 @@ doll_plan *rp_open_plan(doll_model *model, rp_configuration configuration) {
     plan->model = model;
     plan->configuration = configuration;
     plan->configuration.multipliers = configuration.multipliers && model->lagrangian;
+    plan->configuration.inserts =
+        configuration.inserts && configuration.strength == 0 && model->places > model->labels;
     plan->sequence = rp_take_raw(arena, items, sizeof *plan->sequence);
     plan->position = rp_take_raw(arena, items, sizeof *plan->position);
     plan->steps = rp_take_raw(arena, (size_t)rp_plan_bytes(model, model->items), 1);
@@ -36,9 +38,9 @@ doll_plan *rp_open_plan(doll_model *model, rp_configuration configuration) {
     plan->unary = rp_take_raw(arena, labels * items, sizeof *plan->unary);
     if (plan->configuration.multipliers)
         plan->lagrangian = rp_take_raw(arena, labels * items, sizeof *plan->lagrangian);
-    plan->reference = rp_take_raw(arena, items, sizeof *plan->reference);
-    plan->by_label = rp_take_raw(arena, labels + 1, sizeof *plan->by_label);
-    plan->best = rp_take_raw(arena, items, sizeof *plan->best);
+    plan->reference = rp_take(arena, items + RP_DOLL_BLOCK, sizeof *plan->reference);
+    plan->by_label = rp_take_raw(arena, labels, sizeof *plan->by_label);
+    plan->best = rp_take(arena, items + RP_DOLL_BLOCK, sizeof *plan->best);
     if (arena->failed || !rp_make_sequence(model, &configuration, plan->sequence)) {
         arena->failed = true;
         return NULL;

@@ -13,6 +13,17 @@ static int64_t set_up_ticks(const doll_model *model) {
     return 10000 + (int64_t)model->items * model->items * (2 + model->labels);
 }
 
+static double smallest_bucket(const doll_model *model) {
+    int64_t smallest = model->items;
+    for (int32_t label = 0; label < model->labels; label++) {
+        int32_t size = 0;
+        for (int32_t item = 0; item < model->items; item++)
+            size += model->reference[item] == label;
+        smallest = rp_min(smallest, size);
+    }
+    return (double)smallest;
+}
+
 static rp_doll_facts facts_of(const doll_model *model) {
     const double items = model->items;
     double sum = 0, squares = 0;
@@ -23,8 +34,10 @@ static rp_doll_facts facts_of(const doll_model *model) {
     const int64_t plan_bytes = rp_plan_bytes(model, model->items);
     return (rp_doll_facts){.unevenness = sum > 0 ? squares * items / (sum * sum) : 1,
                            .tying_share = 2 * (double)model->tying_pairs / (items * items),
+                           .least_fill = smallest_bucket(model) * model->labels / items,
+                           .may_insert = model->places > model->labels,
                            .plan_bytes = plan_bytes,
-                           .worker_bytes = plan_bytes / (model->labels + 3) * model->labels,
+                           .worker_bytes = plan_bytes / (model->labels + 3) * model->places,
                            .set_up_ticks = set_up_ticks(model),
                            .lane_bits = 8 * model->lane_bytes};
 }

@@ -13,7 +13,7 @@ enum { RP_MOST_CONFIGURATIONS = 16 };
 typedef struct {
     int32_t sequence;
     double strength, phase, reach;
-    bool by_borda, multipliers, by_degree;
+    bool by_borda, multipliers, by_degree, inserts;
     int32_t entry;
 } rp_configuration;
 
@@ -25,6 +25,8 @@ typedef struct {
 typedef struct {
     double unevenness;  // the mean square of the weighted degrees, over their mean squared
     double tying_share; // of the pairs: those whose tie is cheaper than either order
+    double least_fill;  // the reference's smallest bucket, over the mean size
+    bool may_insert;
     int64_t plan_bytes, worker_bytes, set_up_ticks;
     int32_t lane_bits;
 } rp_doll_facts;

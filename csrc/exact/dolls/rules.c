@@ -29,6 +29,11 @@ void rp_count_label(const doll_plan *plan, doll_worker *worker, int32_t at, int3
     }
 }
 
+int32_t rp_too_few_buckets(const doll_model *model) {
+    const rp_rules *counts = &model->problem->rules;
+    return model->labels == counts->min_buckets ? counts->min_buckets_source : RP_LABEL_UNUSED;
+}
+
 // The constraint behind the label that lacks most items.
 static int32_t most_short(const doll_model *model, const doll_worker *worker) {
     const rp_range *sizes = model->rules->sizes + 1;
@@ -39,8 +44,7 @@ static int32_t most_short(const doll_model *model, const doll_worker *worker) {
             shortest = label;
     if (sizes[shortest].least_source != RP_ALLOWED)
         return sizes[shortest].least_source;
-    const rp_rules *counts = &model->problem->rules;
-    return model->labels == counts->min_buckets ? counts->min_buckets_source : RP_LABEL_UNUSED;
+    return rp_too_few_buckets(model);
 }
 
 int32_t rp_doll_broken_rule(const doll_plan *plan, const doll_worker *worker, const int16_t *labels,

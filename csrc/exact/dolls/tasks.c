@@ -30,7 +30,7 @@ void rp_begin_doll(doll_plan *plan, int64_t limit) {
         return;
     task->open = task->top = plan->size;
     task->labels[plan->size - 1] = RP_NO_LABEL;
-    search->nodes += 1 + plan->model->labels;
+    search->nodes += 1 + (plan->configuration.inserts ? 1 : plan->model->labels);
     if (search->trace)
         task->nodes[plan->size] = rp_record_doll_root(plan);
 }
@@ -42,16 +42,20 @@ static void share_out(doll_plan *plan, int32_t wanted) {
         split = false;
         for (int32_t index = 0, count = plan->task_count; index < count; index++) {
             doll_task *task = &plan->tasks[index];
-            while (task->top > task->open && !task->forks[task->top] && !plan->model->search->trace)
-                task->top--;
-            if (task->top == task->open)
+            int32_t fork = task->top;
+            while (fork > task->open && !task->forks[fork])
+                fork--;
+            if (fork == task->open)
                 continue;
             if (plan->task_count >= wanted || !equip(plan, &plan->tasks[plan->task_count]))
                 return;
             doll_task *fresh = &plan->tasks[plan->task_count];
             memcpy(fresh->labels, task->labels, size * sizeof *task->labels);
             memcpy(fresh->nodes, task->nodes, (size + 1) * sizeof *task->nodes);
-            fresh->open = fresh->top = task->top--;
+            memset(fresh->forks, 0, (size + 1) * sizeof *task->forks);
+            fresh->open = fork;
+            fresh->top = task->top;
+            task->top = fork - 1;
             plan->task_count++;
             split = true;
         }

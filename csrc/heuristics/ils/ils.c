@@ -3,6 +3,7 @@
 #include "parts.h"
 #include "violation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const rp_ils_settings rp_ils_defaults = {.table_buckets = 12,
@@ -105,15 +106,53 @@ int64_t rp_improve(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks, i
     return feasible ? rp_cost(budget->problem, ranks) : RP_NO_COST;
 }
 
-static void segment_borda(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks) {
+static void segment(const rp_ils_plan *plan, rp_budget *budget, const int32_t *order,
+                    int32_t *ranks) {
     const rp_problem *problem = budget->problem;
     const int64_t items = problem->items;
     const int32_t least = plan->margin ? problem->items : problem->rules.min_buckets;
     const int64_t allowed = rp_min(MOST_TICKS_TO_SEGMENT, rp_max(budget->limit / 4, items * items));
-    const int64_t ticks = rp_segment_in_time(plan->search, plan->borda, least,
-                                             problem->rules.max_buckets, allowed, ranks);
+    const int64_t ticks =
+        rp_segment_in_time(plan->search, order, least, problem->rules.max_buckets, allowed, ranks);
     budget->out_of_memory = ticks < 0;
     budget->ticks += rp_max(ticks, 0);
+}
+
+// A Borda score grows with how often an item was judged, which says nothing of its place. So each
+// item's net margin is divided by all that its pairs have at stake.
+static void order_by_mean_margin(const rp_problem *problem, int64_t *keys, int32_t *order) {
+    for (int32_t item = 0; item < problem->items; item++) {
+        const int64_t *lead = rp_row(problem->lead, problem->items, item);
+        const int64_t *trail = rp_row(problem->trail, problem->items, item);
+        int64_t deficit = 0, stake = 1;
+        for (int32_t other = 0; other < problem->items; other++) {
+            deficit += lead[other] - trail[other];
+            stake += llabs(lead[other]) + llabs(trail[other]);
+        }
+        keys[item] = (int64_t)((double)deficit / (double)stake * 0x1p40);
+    }
+    rp_sort_by_key(keys, problem->items, order);
+}
+
+// A second start, where ties matter. Leaves the cheaper of the two in `ranks`.
+static void try_mean_margins(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks) {
+    const rp_problem *problem = budget->problem;
+    const size_t items = (size_t)problem->items;
+    rp_arena arena = {0};
+    int64_t *keys = rp_take_raw(&arena, items, sizeof *keys);
+    int32_t *order = rp_take_raw(&arena, items, sizeof *order);
+    int32_t *other = rp_take_raw(&arena, items, sizeof *other);
+    if (rp_allocated(budget, &arena) &&
+        !rp_budget_exhausted(budget, 4 * rp_scoring_ticks(problem))) {
+        order_by_mean_margin(problem, keys, order);
+        segment(plan, budget, order, other);
+        if (!budget->out_of_memory) {
+            search_freely(plan, budget, other, 0, 1);
+            if (rp_cost(problem, other) < rp_cost(problem, ranks))
+                memcpy(ranks, other, items * sizeof *ranks);
+        }
+    }
+    rp_release(&arena);
 }
 
 // Returns whether the search is over.
@@ -124,12 +163,14 @@ static bool begin(rp_ils_plan *plan, int32_t *ranks) {
     if (search->best_cost != RP_NO_COST)
         memcpy(ranks, search->best, (size_t)search->problem->items * sizeof *ranks);
     else
-        segment_borda(plan, &budget, ranks);
+        segment(plan, &budget, plan->borda, ranks);
     if (budget.out_of_memory)
         return rp_charge(&budget);
     if (plan->has_rules || search->check)
         return rp_hand_in(plan, &budget, ranks, rp_improve(plan, &budget, ranks, 0));
     search_freely(plan, &budget, ranks, 0, search->threads);
+    if (!plan->margin && plan->few_buckets && search->best_cost == RP_NO_COST)
+        try_mean_margins(plan, &budget, ranks);
     return rp_hand_in(plan, &budget, ranks, RP_UNSCORED);
 }
 

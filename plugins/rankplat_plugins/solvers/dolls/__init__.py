@@ -41,6 +41,7 @@ _OPTIONS = (
     rp.Option("balance_items", 800, "balancing a longer sequence takes too long", 0, 10**4),
     rp.Option("unevenness", 1.2, "weighted degrees that vary more suit sequences by degree", 1),
     rp.Option("tying_share", 0.1, "of the pairs; if more would rather tie, shifts come later", 0),
+    rp.Option("spare_fill", 0.2, "of the mean size; a bucket no larger is one to spare", 0),
     rp.Option(
         "ramp_items", 5, "for each label; shifts in a smaller doll are mostly noise", 1, 10**4
     ),
@@ -140,6 +141,8 @@ class _Count:
             small=items <= options["few_items"],
             uneven=portfolio.facts.unevenness > options["unevenness"],
             tied=portfolio.facts.tying_share > options["tying_share"],
+            spare=portfolio.facts.may_insert
+            and portfolio.facts.least_fill <= options["spare_fill"],
             balanced=Sequence.BY_BALANCE if items <= options["balance_items"] else Sequence.BY_RANK,
         )
 
