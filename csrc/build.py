@@ -50,6 +50,7 @@ class BuildNative(build_ext):
 def headers() -> list[Path]:
     """Every header, after those whose types it may use."""
     first = [PUBLIC_HEADER, SOURCE / "trace" / "recorder.h", SOURCE / "core" / "search.h"]
+    first.append(SOURCE / "exact" / "cuts" / "cuts.h")
     return [*first, *sorted(set(SOURCE.rglob("*.h")) - set(first))]
 
 

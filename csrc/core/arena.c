@@ -32,3 +32,10 @@ void rp_release(rp_arena *arena) {
         free(block);
     }
 }
+
+bool rp_resize(void *array, int32_t count, size_t size) {
+    void *larger = realloc(*(void **)array, (size_t)count * size);
+    if (larger)
+        *(void **)array = larger;
+    return larger;
+}

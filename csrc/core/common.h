@@ -33,6 +33,9 @@ void *rp_take(rp_arena *arena, size_t count, size_t size);
 void *rp_take_raw(rp_arena *arena, size_t count, size_t size);
 void rp_release(rp_arena *arena);
 
+// Reallocates the array whose address is given. On failure it stays as it was.
+bool rp_resize(void *array, int32_t count, size_t size);
+
 // Fills `order` with 0..count-1 by rising key, equal keys by index.
 void rp_sort_by_key(const int64_t *keys, int32_t count, int32_t *order);
 

@@ -2,7 +2,7 @@
 #ifndef RP_LABEL_TABLE_H
 #define RP_LABEL_TABLE_H
 
-#include "budget.h"
+#include "core/budget.h"
 #include "heuristics/ils/violation.h"
 
 // All that a move changes, in one block so that it is saved and restored by one copy.

@@ -2,7 +2,7 @@
 #ifndef RP_PERMUTATION_H
 #define RP_PERMUTATION_H
 
-#include "budget.h"
+#include "core/budget.h"
 
 typedef struct {
     rp_budget *budget;

@@ -2,7 +2,7 @@
 #ifndef RP_RESTARTS_H
 #define RP_RESTARTS_H
 
-#include "budget.h"
+#include "core/budget.h"
 
 // Leaves a feasible ranking, however soon the budget ends, and returns its cost.
 typedef int64_t rp_restart(rp_budget *budget, const void *settings, int32_t *ranks,

@@ -121,6 +121,14 @@ class Relaxation:
         return int(min((self._search.cutoff - 1 - state.base) // state.unit, state.ceiling))
 
     @property
+    def dearest_cost(self) -> int:
+        """No ranking costs more."""
+        return int(self._state.base + self._state.ceiling * self._state.unit)
+
+    def in_units(self, cost: int) -> float:
+        return float((cost - self._state.base) / self._state.unit)
+
+    @property
     def fixed(self) -> NDArray[np.uint8]:
         """0, 1 or FREE for each column: the node of the search tree."""
         return copy_out(self._state.fixed, np.uint8, self._state.columns)

@@ -90,7 +90,7 @@ def random_problem(rng, items, most_buckets):
 
 def check_solvers(problem, least):
     linear = "counts" not in problem.constraint_kinds
-    for solver in ("auto", "dolls", *(("subsets", "cuts") if linear else ())):
+    for solver in ("auto", "dolls", *(("subsets", "cuts", "columns") if linear else ())):
         result = rp.solve(problem, solver=solver, work_limit=10**11, threads=3, progress=False)
         assert (result.status, result.cost) == ("infeasible" if least is None else "optimal", least)
         for work in (10**3, 10**4, 10**5, 10**6) if least is not None else ():

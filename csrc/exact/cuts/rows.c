@@ -60,22 +60,15 @@ void rp_index_rows(rp_relaxation *lp) {
         is_new(lp, row);
 }
 
-static bool resize(void *array, int32_t count, size_t size) {
-    void *larger = realloc(*(void **)array, (size_t)count * size);
-    if (larger)
-        *(void **)array = larger;
-    return larger;
-}
-
 static bool make_room(rp_relaxation *lp, int32_t terms) {
     enum { MOST = 1 << 28 };
     if (lp->rows == lp->row_room) {
         const int32_t room = lp->row_room ? 2 * lp->row_room : 256;
-        if (room > MOST || !resize(&lp->starts, room + 1, sizeof *lp->starts) ||
-            !resize(&lp->least, room, sizeof *lp->least) ||
-            !resize(&lp->idle, room, sizeof *lp->idle) ||
-            !resize(&lp->duals, room, sizeof *lp->duals) ||
-            !resize(&lp->slots, 2 * room, sizeof *lp->slots))
+        if (room > MOST || !rp_resize(&lp->starts, room + 1, sizeof *lp->starts) ||
+            !rp_resize(&lp->least, room, sizeof *lp->least) ||
+            !rp_resize(&lp->idle, room, sizeof *lp->idle) ||
+            !rp_resize(&lp->duals, room, sizeof *lp->duals) ||
+            !rp_resize(&lp->slots, 2 * room, sizeof *lp->slots))
             return false;
         lp->starts[0] = 0;
         lp->row_room = room;
@@ -85,8 +78,8 @@ static bool make_room(rp_relaxation *lp, int32_t terms) {
     const int32_t needed = lp->starts[lp->rows] + terms;
     if (needed >= lp->term_room) {
         const int32_t room = 2 * needed + 1024;
-        if (needed > MOST || !resize(&lp->term_columns, room, sizeof *lp->term_columns) ||
-            !resize(&lp->term_factors, room, sizeof *lp->term_factors))
+        if (needed > MOST || !rp_resize(&lp->term_columns, room, sizeof *lp->term_columns) ||
+            !rp_resize(&lp->term_factors, room, sizeof *lp->term_factors))
             return false;
         lp->term_room = room;
     }

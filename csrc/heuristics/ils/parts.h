@@ -6,7 +6,7 @@
 #define RP_PARTS_H
 
 #include "core/rules.h"
-#include "heuristics/budget.h"
+#include "core/budget.h"
 #include "ils.h"
 
 // What is settled once for a problem, and read by every task.

@@ -17,6 +17,7 @@ _OPTIONS = (
     rp.Option("few_items", 64, "up to here dolls usually ends before another could start", 0),
     rp.Option("many_items", 500, "from here a good ranking takes finding", 0),
     rp.Option("few_buckets", 8, "up to here dolls is the best method", 0),
+    rp.Option("tier_buckets", 6, "from here columns may prove what dolls cannot", 0),
     rp.Option("some_buckets", 14, "up to here it still wins at times", 0),
     rp.Option(
         "loose_limit", 0.02, "share of the penalty; a bucket limit that adds less suits cuts", 0
@@ -41,6 +42,8 @@ class _Case:
         self.some_buckets = buckets <= options["some_buckets"]
         self.constrained = bool(kinds - {"buckets"})
         self.linear = kinds <= {"buckets", "pairs", "sizes"}
+        # With hardly more items than buckets, most buckets are single items, which suits cuts.
+        self.suits_columns = self.linear and options["tier_buckets"] <= buckets <= 2 * items / 3
         self.tiny = items <= SUBSETS_MAX_ITEMS and "check" not in kinds
         # subsets can test some counts only on complete rankings, so it needs company there.
         self.suits_subsets = self.tiny and "counts" not in kinds
@@ -74,25 +77,29 @@ class _Method(NamedTuple):
     suits: Callable[[_Case], bool]
     #: Of a turn.
     share: float = 1
-    #: How many turns it gets, if there is an end to them.
-    turns: int | None = None
+    #: The rounds of its first turn, and of its last if there is an end to them.
+    first: int = 1
+    last: int | None = None
     #: Whether it only bounds the problem, by the rules that `cuts` can state.
     relaxed: bool = False
 
 
 _METHODS = (
-    _Method("dolls", lambda case: case.few_items and case.few_buckets, turns=1),
+    _Method("dolls", lambda case: case.few_items and case.few_buckets, last=1),
     _Method("ils", lambda case: case.constrained and not case.settled, share=0.5),
     _Method("subsets", lambda case: case.tiny),
     _Method("dolls", lambda case: case.suits_dolls and not case.settled),
     _Method("ils", lambda case: case.many_items and not case.constrained, share=0.5),
     _Method("cuts", lambda case: not case.settled and case.suits_cuts),
+    _Method("columns", lambda case: case.suits_columns and not case.few_buckets, 12, first=2),
+    _Method("ils", lambda case: case.suits_columns and not case.few_buckets, first=3),
+    _Method("columns", lambda case: case.suits_columns and case.few_buckets, first=4),
     _Method(
         "cuts",
         lambda case: (
             case.constrained and case.few_buckets and not (case.settled or case.suits_cuts)
         ),
-        turns=3,
+        last=3,
         relaxed=True,
     ),
     _Method("cuts", lambda case: not (case.linear or case.few_buckets), relaxed=True),
@@ -127,13 +134,15 @@ def _take_turns(context: rp.Context, options: rp.Options) -> Iterator[None]:
     while any(method.solver != "ils" for method in methods):
         rounds, turn = rounds + 1, min(turn, _LONGEST_TURN)
         for method in list(methods):
-            if rounds == 1 and not method.suits(case):
+            if rounds < method.first:
+                continue
+            if rounds == method.first and not method.suits(case):
                 methods.remove(method)
                 continue
             if method.relaxed and relaxation is None:
                 linear = _LinearPart(context.problem.rules)
                 relaxation = context.child(context.problem.unconstrained().constrained(linear))
-            work = None if len(methods) == 1 and not method.turns else int(method.share * turn)
+            work = None if len(methods) == 1 and not method.last else int(method.share * turn)
             stage = relaxation if method.relaxed and relaxation else context
             try:
                 ending = stage.run(method.solver, settings.get(method.solver), work)
@@ -143,9 +152,7 @@ def _take_turns(context: rp.Context, options: rp.Options) -> Iterator[None]:
                 context.report_bound(stage.bound)
                 if stage.best is not None:  # the relaxation's optimum may well meet every rule
                     context.offer(stage.best)
-            if rounds == method.turns or (
-                ending is not rp.Ending.PAUSED and method.solver != "ils"
-            ):
+            if rounds == method.last or (ending is not rp.Ending.PAUSED and method.solver != "ils"):
                 methods.remove(method)
             yield
         turn *= options["growth"]

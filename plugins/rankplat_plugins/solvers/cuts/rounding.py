@@ -19,6 +19,15 @@ def dense_ranks(keys: NDArray[Any]) -> Int32s:
     return (np.bincount(smaller) > 0).cumsum(dtype=np.int32)[smaller]
 
 
+def strict_order(context: rp.Context, work: int) -> Int32s:
+    """The items in a good order, whatever the rules."""
+    problem = context.problem
+    strict = problem.unconstrained().constrained(rp.constraint("buckets", len(problem)))
+    ranks = context.solve(strict, "ils", work=work).best
+    assert ranks is not None
+    return np.argsort(ranks).astype(np.int32)
+
+
 class Rounding:
     def __init__(self, context: rp.Context, options: rp.Options) -> None:
         self._context, self._share, self._seed = context, options["rounding_share"], context.seed
@@ -27,14 +36,6 @@ class Rounding:
 
     def start(self) -> None:
         self._context.run("ils", work=self._descent)
-
-    def strict_order(self) -> Int32s:
-        """The items in a good order, whatever the rules."""
-        problem = self._context.problem
-        strict = problem.unconstrained().constrained(rp.constraint("buckets", len(problem)))
-        ranks = self._context.solve(strict, "ils", work=10 * self._descent).best
-        assert ranks is not None
-        return np.argsort(ranks).astype(np.int32)
 
     def round(self, lp: Relaxation) -> None:
         """Offers a ranking near the point, unless rounding has had its share of the work."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankplat.kernels import Int64s, Records, Relation, Rules
+from rankplat.kernels import Int64s, Relation, Rules
 from rankplat.kernels.relaxation import FREE, Relaxation
 
 
@@ -10,9 +10,8 @@ def add_rules(lp: Relaxation, rules: Rules) -> None:
     if not (rules.pairs or rules.sizes or counts_buckets(rules)):
         return
     columns = np.arange(lp.items**2).reshape(lp.items, lp.items)
-    compiled = rules.compiled()
-    _add_pairs(lp, compiled.pairs, columns)
-    _add_sizes(lp, *compiled.size, columns)
+    add_pairs(lp, rules)
+    _add_sizes(lp, *rules.compiled().size, columns)
     if counts_buckets(rules):
         leaders, fixed = columns.diagonal(), lp.fixed
         fixed[leaders] = FREE
@@ -26,11 +25,11 @@ def counts_buckets(rules: Rules) -> bool:
     return rules.min_buckets < rules.items and "buckets" in rules.kinds
 
 
-def _add_pairs(lp: Relaxation, pairs: Records, columns: Int64s) -> None:
-    if not len(pairs):
+def add_pairs(lp: Relaxation, rules: Rules) -> None:
+    if not len(pairs := rules.compiled().pairs):
         return
     item, other, allowed = pairs["item"], pairs["other"], pairs["allowed"]
-    orders = np.column_stack((columns[item, other], columns[other, item]))
+    orders = np.column_stack((item * lp.items + other, other * lp.items + item))
     barred = orders[allowed[:, None] & [Relation.AHEAD, Relation.BEHIND] == 0][:, None]
     lp.add_rows(barred[:, :0], barred, 0)
     untied = orders[allowed & Relation.TIED == 0]

@@ -10,7 +10,7 @@ import rankplat as rp
 from rankplat.kernels import Rules, Search
 from rankplat.kernels.relaxation import FREE, Relaxation, Snapshot, pack_triangles
 from rankplat_plugins.solvers.cuts.bounding import Bounder
-from rankplat_plugins.solvers.cuts.rounding import Rounding
+from rankplat_plugins.solvers.cuts.rounding import Rounding, strict_order
 from rankplat_plugins.solvers.cuts.rows import counts_buckets
 
 _TINY = 1e-6
@@ -62,7 +62,8 @@ class _Tree:
         search, rules = context.search, context.problem.rules
         self._search, self._rounding, self._options = search, rounding, options
         self._lp = Relaxation(search, _can_be_strict(search, rules))
-        leader_order = rounding.strict_order() if counts_buckets(rules) else None
+        work = 10 * options["descent_ticks"] * rules.items**2
+        leader_order = strict_order(context, work) if counts_buckets(rules) else None
         self._bounder = Bounder(context, self._lp, leader_order, options)
         self._open: list[Node] = []
         self._bound, self._estimate = search.bound, -math.inf

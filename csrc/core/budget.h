@@ -1,9 +1,9 @@
-// One task of a heuristic. It counts its own work, so its result does not depend on the threads.
+// One parallel task. It counts its own work, so its result does not depend on the threads.
 #ifndef RP_BUDGET_H
 #define RP_BUDGET_H
 
-#include "core/common.h"
-#include "core/search.h"
+#include "common.h"
+#include "search.h"
 
 // Less work than this is done before a thread has started.
 enum { RP_TICKS_WORTH_A_THREAD = 400000 };
