@@ -1,7 +1,8 @@
 """`auto` beside its peers on the reference data: python tests/benchmarks/solvers.py --help
 
-One run at a time, on all cores. Stop it and start it again at will: it goes on from its log, and
-repeats the runs of a solver only if that solver's code has changed.
+One run at a time on all cores, or where both sides have one thread, one on each core. Stop it and
+start it again at will: it goes on from its log, and repeats the runs of a solver only if that
+solver's code has changed.
 """
 
 import argparse
@@ -33,20 +34,40 @@ def buckets(arguments):
     """150 cases with a bucket count and more than 15 items, beside toulbar2"""
     rows = [row for row in expected_rows("optima.tsv") if int(row["items"]) > 15]
     rows = chosen([row for row in rows if row["buckets"] != "any"], arguments)
+    ours, theirs = beside_toulbar2(rows, "tier", arguments)
+    print("Goals: 148 proved, 100 times as fast, and slower on none.")
+    for each in (each for each in ours if each.startswith(RATINGS)):
+        print(f"  {each}: {speed_ratio(ours, theirs, [each]):.1f} times as fast (goal: 40)")
+
+
+def midrange(arguments):
+    """75 cases with 10, 16 or 24 buckets, beside toulbar2"""
+    beside_toulbar2(chosen(expected_rows("midrange.tsv"), arguments), "buckets", arguments)
+    print("Goals: 68 proved, none above its listed cost, and no gap over 1%.")
+
+
+def beside_toulbar2(rows, column, arguments):
+    """Both with one thread. Then auto with all, in turns with toulbar2 wherever that finished."""
     instances = [Instance(name(row), read(row["file"]), row["buckets"]) for row in rows]
-    ours, theirs = run(instances, arguments, toulbar2(arguments))
-    tiers = {
-        tier: [name(r) for r in rows if r["tier"] == tier] for tier in ("easy", "hard", "open")
-    }
-    print(f"{'rows':<6}{'count':>6}{'auto proved':>13}{'toulbar2':>10}{'times as fast':>15}")
-    for tier, names in (tiers | {"all": list(ours)}).items():
-        proofs = [sum(proved(runs[each]) for each in names) for runs in (ours, theirs)]
-        ratio = speed_ratio(ours, theirs, names)
-        print(f"{tier:<6}{len(names):>6}{proofs[0]:>13}{proofs[1]:>10}{ratio:>15.1f}")
-    print("Goals: all easy and hard rows and 128 in all; 40 times on easy rows and 100 on all.")
+    single, first = run(instances, arguments, toulbar2(arguments), threads=1)
+    finished = [each for each in instances if proved(first[each.name])]
+    ours, again = run(finished, arguments, toulbar2(arguments)) if finished else ({}, {})
+    if rest := [each for each in instances if each.name not in ours]:
+        ours |= run(rest, arguments, part="rest")[0]
+    theirs = first | again
+    groups = {row[column]: [name(r) for r in rows if r[column] == row[column]] for row in rows}
+    print(f"{column:<8}count  auto proved  toulbar2  times as fast  one thread: proved  as fast")
+    for group, names in (groups | {"all": list(ours)}).items():
+        proofs = [sum(proved(runs[each]) for each in names) for runs in (ours, theirs, single)]
+        ratios = speed_ratio(ours, theirs, names), speed_ratio(single, first, names)
+        print(
+            f"{group:<8}{len(names):>5}{proofs[0]:>13}{proofs[1]:>10}{ratios[0]:>15.1f}"
+            f"{proofs[2]:>20}{ratios[1]:>9.1f}"
+        )
     check_costs(ours, {name(row): float(row["cost"]) for row in rows})
     list_unproved(ours)
     list_worst(ours, theirs, list(ours))
+    return ours, theirs
 
 
 def free(arguments):
@@ -148,7 +169,7 @@ def median_seconds(lines, repeats):
     return [statistics.median(own[1:]) for own in times]
 
 
-def run(instances, arguments, *peers):
+def run(instances, arguments, *peers, threads=None, part=""):
     """The rows of auto and of each peer, by instance."""
     if arguments.against:
         sys.exit((versions.serve if arguments.serve else versions.compare)(instances, arguments))
@@ -159,11 +180,11 @@ def run(instances, arguments, *peers):
         solvers=["auto", *peers],
         time_limit=arguments.time_limit,
         grace=1.5,
-        threads=usable_threads(None),
-        workers=1,
+        threads=usable_threads(threads),
+        workers=usable_threads(None) // usable_threads(threads),
         retry=arguments.retry,
         title=f"Benchmark: {arguments.job.__doc__}",
-        out=arguments.out / arguments.job.__name__,
+        out=arguments.out / f"{arguments.job.__name__}{part}{threads or ''}",
     )
     print(f"Made {comparison.ran} of {len(comparison.runs)} runs; the log had the rest.")
     for each in comparison.failures:
@@ -225,7 +246,7 @@ def list_unproved(runs):
     for each, row in runs.items():
         if not proved(row):
             facts = f"{row['items']} items, cost {row['cost']}, bound {row['lower_bound']}"
-            print(f"  unproved: {each}: {facts}")
+            print(f"  unproved: {each}: {facts}, gap {row['gap'] or 0:.2%}")
 
 
 def list_worst(ours, theirs, names):
@@ -240,7 +261,7 @@ def list_worst(ours, theirs, names):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     jobs = parser.add_subparsers(required=True, metavar="BENCHMARK")
-    for job in (buckets, free, matrices, constraints, commands):
+    for job in (buckets, midrange, free, matrices, constraints, commands):
         own = jobs.add_parser(job.__name__, help=job.__doc__)
         own.set_defaults(job=job)
         own.add_argument("--out", type=Path, default=ROOT / "build" / "benchmarks", metavar="DIR")

@@ -16,13 +16,13 @@ _OPTIONS = (
     rp.Option("subsets_items", 16, "up to here subsets needs no company", 0, SUBSETS_MAX_ITEMS),
     rp.Option("few_items", 64, "up to here dolls usually ends before another could start", 0),
     rp.Option("many_items", 500, "from here a good ranking takes finding", 0),
-    rp.Option("few_buckets", 8, "up to here dolls is the best method", 0),
-    rp.Option("tier_buckets", 6, "from here columns may prove what dolls cannot", 0),
+    rp.Option("few_buckets", 8, "up to here dolls is the best method, and from here columns", 0),
     rp.Option("some_buckets", 14, "up to here it still wins at times", 0),
     rp.Option(
         "loose_limit", 0.02, "share of the penalty; a bucket limit that adds less suits cuts", 0
     ),
-    rp.Option("memory", 350, "megabytes for the tables of dolls", 1),
+    rp.Option("patience", 7 * 10**9, "ticks for columns to reach its first bound", 1),
+    rp.Option("memory", 350, "megabytes for the tables of dolls, and again for columns", 1),
 )
 _MOST_IMPLIED_PAIRS = 10_000
 _SAMPLED_ITEMS = 8
@@ -43,7 +43,7 @@ class _Case:
         self.constrained = bool(kinds - {"buckets"})
         self.linear = kinds <= {"buckets", "pairs", "sizes"}
         # With hardly more items than buckets, most buckets are single items, which suits cuts.
-        self.suits_columns = self.linear and options["tier_buckets"] <= buckets <= 2 * items / 3
+        self.suits_columns = self.linear and options["few_buckets"] <= buckets <= 2 * items / 3
         self.tiny = items <= SUBSETS_MAX_ITEMS and "check" not in kinds
         # subsets can test some counts only on complete rankings, so it needs company there.
         self.suits_subsets = self.tiny and "counts" not in kinds
@@ -93,7 +93,7 @@ _METHODS = (
     _Method("cuts", lambda case: not case.settled and case.suits_cuts),
     _Method("columns", lambda case: case.suits_columns and not case.few_buckets, 12, first=2),
     _Method("ils", lambda case: case.suits_columns and not case.few_buckets, first=3),
-    _Method("columns", lambda case: case.suits_columns and case.few_buckets, first=4),
+    _Method("columns", lambda case: case.suits_columns and case.few_buckets, first=3),
     _Method(
         "cuts",
         lambda case: (
@@ -129,7 +129,10 @@ def _take_turns(context: rp.Context, options: rp.Options) -> Iterator[None]:
     case, methods = _Case(context, options), list(_METHODS)
     turn = max(options["first_turn"], options["turn_ticks"] * len(context.problem) ** 2)
     megabytes = max(1, min(options["memory"], spare_memory(context.search) // 10**6))
-    settings = {"dolls": {"memory": megabytes}}
+    settings = {
+        "dolls": {"memory": megabytes},
+        "columns": {"memory": megabytes, "patience": options["patience"]},
+    }
     relaxation, rounds = None, 0
     while any(method.solver != "ils" for method in methods):
         rounds, turn = rounds + 1, min(turn, _LONGEST_TURN)

@@ -51,7 +51,12 @@ class Proof:
             self._price(0, 1 + search.items // _FIRST_TASKS, search.items)
             yield
             if not self._is_outdated():
-                yield from self._prove(work)
+                # A large concession gives a first bound for a small part of the work.
+                concession, started = options["concession"] * self._share, search.ticks
+                if not (yield from self._price_all(concession, options["patience"])):
+                    return
+                if self._missed <= concession:
+                    yield from self._prove(concession, work, work - (search.ticks - started))
             if self._is_outdated():
                 continue
             if options["triangles"] and not self._triangles:
@@ -98,13 +103,8 @@ class Proof:
         """Whether pricing found a column that takes a good part of the gap off the bound."""
         return self._missed * self._buckets > max(1, self._gap / 4)
 
-    def _prove(self, work: int) -> Iterator[None]:
-        # A large concession gives a first bound for a small part of the work.
-        concession, started = self._options["concession"] * self._share, self._search.ticks
-        yield from self._price_all(concession)
-        if self._missed > concession:
-            return
-        spare = work - (self._search.ticks - started)
+    def _prove(self, concession: float, work: int, spare: int) -> Iterator[None]:
+        """Pricing goes straight for the end only within the `spare` ticks."""
         if self._gap < 1 or self._can_close(0, work):
             if not (yield from self._price_all(0, spare)):
                 yield from self._price_down(concession, self._absorbed(concession, work // 2))
