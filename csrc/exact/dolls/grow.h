@@ -23,7 +23,8 @@ TARGET RP_INLINE LANE *OWN(step_rows)(const doll_plan *plan, int32_t at) {
 TARGET static void OWN(face)(const doll_plan *plan, int32_t at, const int16_t *labels) {
     const LANE *ahead = OWN(step_rows)(plan, at), *tied = ahead + OWN(stride)(at + 1);
     const LANE *behind = tied + OWN(stride)(at + 1);
-    for (int16_t label = 0; label < plan->model->labels; label++) {
+    const int16_t count = (int16_t)plan->model->labels;
+    for (int16_t label = 0; label < count; label++) {
         WRAPPING sum = 0; // an item's whole row fits in a lane
         for (size_t j = 0; j < OWN(stride)(at + 1); j++) {
             const LANE if_ahead = ahead[j], if_tied = tied[j], if_behind = behind[j];

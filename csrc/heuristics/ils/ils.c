@@ -134,7 +134,7 @@ static void order_by_mean_margin(const rp_problem *problem, int64_t *keys, int32
     rp_sort_by_key(keys, problem->items, order);
 }
 
-// A second start, where ties matter. Leaves the cheaper of the two in `ranks`.
+// A second start. Leaves the cheaper of the two in `ranks`.
 static void try_mean_margins(const rp_ils_plan *plan, rp_budget *budget, int32_t *ranks) {
     const rp_problem *problem = budget->problem;
     const size_t items = (size_t)problem->items;
