@@ -14,7 +14,7 @@ _MARGINS = 0.6, 0.4, 0.25, 0.15, 0.08, 0.04
 _FIRST_TASKS = 48
 _SHARES_OF_GAP = 0.125, 0.25, 0.4, 0.55, 0.7, 0.85, 1
 _GROWTH = 3
-_CLOSING_WORK = 4
+_CLOSING_WORK = 30
 
 
 class Proof:
