@@ -40,6 +40,7 @@ class _Case:
         self.many_items = items > options["many_items"]
         self.few_buckets = buckets <= options["few_buckets"]
         self.some_buckets = buckets <= options["some_buckets"]
+        self.forces_ties = 2 * buckets <= items
         self.constrained = bool(kinds - {"buckets"})
         self.linear = kinds <= {"buckets", "pairs", "sizes"}
         # With hardly more items than buckets, most buckets are single items, which suits cuts.
@@ -90,6 +91,7 @@ _METHODS = (
     _Method("subsets", lambda case: case.tiny),
     _Method("dolls", lambda case: case.suits_dolls and not case.settled),
     _Method("ils", lambda case: case.many_items and not case.constrained, share=0.5),
+    _Method("blocks", lambda case: case.many_items and case.forces_ties),
     _Method("cuts", lambda case: not case.settled and case.suits_cuts),
     _Method("columns", lambda case: case.suits_columns and not case.few_buckets, 12, first=2),
     _Method("ils", lambda case: case.suits_columns and not case.few_buckets, first=3),
