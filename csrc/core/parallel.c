@@ -1,9 +1,11 @@
 #include "parallel.h"
 
 #include <sched.h>
+#include <time.h>
 
 // A thread that waits offers its core to others this many times, about 0.1 ms, and then sleeps.
 enum { YIELDS_BEFORE_SLEEP = 400 };
+enum { NANOSECONDS_A_NAP = 20000000, NANOSECONDS_A_SECOND = 1000000000 };
 
 static bool has_orders(rp_crew *crew) {
     return crew->unclaimed > 0 || crew->dismissed;
@@ -13,7 +15,20 @@ static bool has_finished(rp_crew *crew) {
     return crew->unfinished == 0;
 }
 
-static void await(rp_crew *crew, bool (*holds)(rp_crew *)) {
+// Sleeps until there is news, or for a short while, and then polls. Expects the lock to be held.
+static void nap(rp_crew *crew, rp_search *search) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += NANOSECONDS_A_NAP;
+    until.tv_sec += until.tv_nsec / NANOSECONDS_A_SECOND;
+    until.tv_nsec %= NANOSECONDS_A_SECOND;
+    pthread_cond_timedwait(&crew->news, &crew->lock, &until);
+    pthread_mutex_unlock(&crew->lock);
+    rp_spend(search, 0);
+    pthread_mutex_lock(&crew->lock);
+}
+
+static void await(rp_crew *crew, bool (*holds)(rp_crew *), rp_search *polled) {
     for (int32_t yields = 0; yields < YIELDS_BEFORE_SLEEP; yields++) {
         if (holds(crew))
             return;
@@ -22,7 +37,10 @@ static void await(rp_crew *crew, bool (*holds)(rp_crew *)) {
     pthread_mutex_lock(&crew->lock);
     crew->sleepers++;
     while (!holds(crew))
-        pthread_cond_wait(&crew->news, &crew->lock);
+        if (polled)
+            nap(crew, polled);
+        else
+            pthread_cond_wait(&crew->news, &crew->lock);
     crew->sleepers--;
     pthread_mutex_unlock(&crew->lock);
 }
@@ -50,7 +68,7 @@ static void *serve(void *argument) {
     rp_crew *crew = argument;
     const int32_t worker = ++crew->numbered;
     do {
-        await(crew, has_orders);
+        await(crew, has_orders, NULL);
         work(crew, worker);
     } while (!crew->dismissed);
     return NULL;
@@ -83,7 +101,7 @@ void rp_crew_for(rp_crew *crew, int32_t threads, int32_t count,
     recruit(crew, helpers);
     wake(crew);
     work(crew, 0);
-    await(crew, has_finished);
+    await(crew, has_finished, crew->search);
 }
 
 void rp_dismiss(rp_crew *crew) {
@@ -99,10 +117,15 @@ void rp_dismiss(rp_crew *crew) {
     crew->dismissed = false;
 }
 
-void rp_parallel_for(int32_t threads, int32_t count, void (*run)(void *, int32_t, int32_t),
-                     void *shared) {
+void rp_parallel_search(rp_search *search, int32_t threads, int32_t count,
+                        void (*run)(void *, int32_t, int32_t), void *shared) {
     // Dismissed from the start, so that a thread ends as soon as no task is left.
-    rp_crew crew = {.dismissed = true};
+    rp_crew crew = {.search = search, .dismissed = true};
     rp_crew_for(&crew, threads, count, run, shared);
     rp_dismiss(&crew);
+}
+
+void rp_parallel_for(int32_t threads, int32_t count, void (*run)(void *, int32_t, int32_t),
+                     void *shared) {
+    rp_parallel_search(NULL, threads, count, run, shared);
 }

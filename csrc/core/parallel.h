@@ -2,7 +2,7 @@
 #ifndef RP_PARALLEL_H
 #define RP_PARALLEL_H
 
-#include "common.h"
+#include "search.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,6 +11,7 @@
 typedef struct {
     void (*run)(void *shared, int32_t task, int32_t worker);
     void *shared;
+    rp_search *search; // if any, the caller polls it while it waits for the others
     int32_t count, started;
     atomic_int unclaimed, unfinished, numbered, sleepers;
     atomic_bool dismissed;
@@ -22,6 +23,10 @@ typedef struct {
 // Like rp_parallel_for, except that unless `threads` is 1, those of earlier jobs take part too.
 void rp_crew_for(rp_crew *crew, int32_t threads, int32_t count,
                  void (*run)(void *shared, int32_t task, int32_t worker), void *shared);
+
+// Like rp_parallel_for, for tasks so long that Ctrl-C must be heard once the caller has none left.
+void rp_parallel_search(rp_search *search, int32_t threads, int32_t count,
+                        void (*run)(void *shared, int32_t task, int32_t worker), void *shared);
 
 // Ends its threads. It may be used again.
 void rp_dismiss(rp_crew *crew);

@@ -14,6 +14,7 @@
 
 #include "columns.h"
 #include "core/budget.h"
+#include "core/parallel.h"
 #include "core/simd.h"
 
 #include <math.h>
