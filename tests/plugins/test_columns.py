@@ -58,10 +58,10 @@ def bound_by_enumeration(problem, sizes):
         return sum(map(min, above.sum(axis=1), below.sum(axis=0)))
 
     prices = [twice_the_cost([item]) for item in range(len(problem))]
-    buckets = (list(each) for size in sizes for each in combinations(range(len(problem)), size))
-    least = min(twice_the_cost(each) - sum(prices[item] for item in each) for each in buckets)
-    count = problem.max_buckets if least < 0 else problem.min_buckets
-    return problem.costs.all_tied + (sum(prices) + count * least) / 2
+    sets = (list(each) for size in sizes for each in combinations(range(len(problem)), size))
+    least = min(twice_the_cost(each) - sum(prices[item] for item in each) for each in sets)
+    buckets = problem.max_buckets if least < 0 else problem.min_buckets
+    return problem.costs.all_tied + (sum(prices) + buckets * least) / 2
 
 
 def test_pricing_finds_the_cheapest_column_of_all():
@@ -163,3 +163,12 @@ def test_too_many_items_are_declined():
     profile = rp.Profile(np.arange(MAX_RELAXED_ITEMS + 1)[None])
     with pytest.raises(rp.InputError, match="up to 1,000 items"):
         rp.solve(profile, 10, solver="columns")
+
+
+def test_a_work_limit_ends_the_first_pool():
+    profile = rp.Profile(np.arange(300) // 30 + np.random.default_rng(7).integers(0, 3, (5, 300)))
+    context = rp.Context(rp.Problem.from_profile(profile).constrained(rp.constraint("buckets", 2)))
+    lp = Relaxation(context.search, strict=False)
+    context.search.limit_work(10**6)
+    Columns(context.search, lp, np.arange(300), 1)
+    assert context.search.ticks < 5 * 10**6

@@ -181,7 +181,8 @@ static void start(rp_columns *model) {
     for (int32_t at = 0; at < model->items; at++) {
         model->prices[at] =
             (double)rp_column_value(model, run + at, 1, model->leans) / 4 / model->scale;
-        for (int32_t size = model->least_size; size <= longest && at + size <= model->items;
+        for (int32_t size = model->least_size;
+             size <= longest && at + size <= model->items && !model->search->stop;
              size += 1 + size / 16)
             rp_pool_add(model, run + at, size);
     }

@@ -56,7 +56,7 @@ bool rp_pool_add(rp_columns *model, const int16_t *members, int32_t size) {
     pool->columns[pool->count++] = (rp_column){
         pool->member_count, size, rp_column_value(model, members, size, model->leans), false};
     pool->member_count += size;
-    model->search->ticks += rp_column_ticks(model, size);
+    rp_spend(model->search, rp_column_ticks(model, size));
     return true;
 }
 
@@ -69,14 +69,15 @@ void rp_pool_review(rp_columns *model, int64_t dearest) {
     rp_pool *pool = &model->pool;
     model->cheapest = RP_NO_COST / model->items / 4;
     for (rp_column *each = pool->columns; each < pool->columns + pool->count; each++) {
-        if (model->valued_with_rows || model->row_count) {
+        // A stale value only misleads the choice of prices, so a limit need not wait for this.
+        if ((model->valued_with_rows || model->row_count) && !model->search->stop) {
             each->value =
                 rp_column_value(model, pool->members + each->start, each->size, model->leans);
-            model->search->ticks += rp_column_ticks(model, each->size);
+            rp_spend(model->search, rp_column_ticks(model, each->size));
         }
         model->cheapest = rp_min(model->cheapest, priced_value(model, each));
     }
-    model->valued_with_rows = model->row_count;
+    model->valued_with_rows = model->row_count || (model->valued_with_rows && model->search->stop);
     model->search->ticks += 2 * (int64_t)pool->member_count;
     pool->active_count = 0;
     for (int32_t index = 0; index < pool->count; index++)
