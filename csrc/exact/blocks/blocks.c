@@ -175,7 +175,8 @@ static bool descend(block *at, int32_t open, int64_t cost, int64_t bound) {
 static void open_block(block *at, rp_arena *arena, int32_t first, int32_t core) {
     const rp_problem *problem = at->problem;
     const int32_t *sequence = at->cover->sequence + first, left = problem->items - first;
-    if (!(at->items = rp_take_raw(arena, (size_t)left + LANES, sizeof *at->items)))
+    at->items = rp_take_raw(arena, (size_t)left + LANES, sizeof *at->items);
+    if (arena->failed)
         return;
     at->leaves = core;
     at->width = 0;

@@ -42,7 +42,7 @@ def count_forced_ties(context: rp.Context) -> Iterator[None]:
     ratios = penalties / np.maximum(judges, 1)
     order = np.argsort(ratios, kind="stable")
     enough = np.cumsum(judges[order], dtype=float).searchsorted(2 * forced * len(sample) / items)
-    price = math.floor(_DENOMINATOR * ratios[order[min(enough, len(order) - 1)]])
+    price = math.floor(_DENOMINATOR * ratios[order[min(int(enough), len(order) - 1)]])
     if not 0 < price * profile.integer_total * _ROWS_IN_A_STEP * items < 2**62:
         return
     refund = 0
