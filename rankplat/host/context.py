@@ -220,11 +220,15 @@ class Context:
         if prepare is not None:
             prepare(self)
         ranks = spec.solve(self.problem, options, self)
+        resumes = False
         if isinstance(ranks, (GeneratorType, Generator)):  # the first is far quicker to test
-            ranks = yield from ranks
+            ranks, resumes = (yield from ranks), True
         # A solver may well end with `return context.run(...)`.
         if ranks is not None and not isinstance(ranks, Ending):
             self.report(ranks)
+        # A generator that ends just past its turn must not start again in the next.
+        while resumes and not self.search.finished and self.search.spend():
+            yield
 
     def _take_turn(self, spec: SolverSpec, steps: Steps) -> Ending:
         self._tell("on_turn", spec.name)

@@ -47,6 +47,20 @@ def test_a_generator_resumes_where_it_paused():
     assert context.best_cost == PROBLEM.costs.all_tied
 
 
+def test_a_generator_that_returns_past_its_turn_does_not_start_again():
+    starts = []
+
+    def overrun(problem, options, context):
+        starts.append(context.search.ticks)
+        yield
+        context.should_stop(100)
+
+    rp.register(rp.SolverSpec("overrun", overrun))
+    context = rp.Context(PROBLEM)
+    endings = [context.run("overrun", work=20).value for _ in range(2)]
+    assert (endings, starts) == (["paused", "done"], [0])
+
+
 def test_other_options_or_another_context_start_afresh():
     counting(seen := [])
     context = rp.Context(PROBLEM)

@@ -30,8 +30,7 @@ def solve(
     if problem.min_buckets > problem.max_buckets:
         return
     ties = count_forced_ties(context) if problem.max_buckets > options["few_buckets"] else ()
-    # The extra step ends it within a turn; otherwise the next turn would start it again.
-    for _ in chain(ties, _passes(context, options), [None]):
+    for _ in chain(ties, _passes(context, options)):
         while context.should_stop(0):
             yield
         if context.bound >= context.cutoff:
