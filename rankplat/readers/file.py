@@ -75,7 +75,11 @@ class InputFile:
         for name, text in self.sheets.items():
             self.notes.append(f"sheet {name!r}")
             return text
-        return self._once("text", lambda: source.plain_text(self.data, self.options.encoding))
+        text, notes = self._once(
+            "text", lambda: source.plain_text(self.data, self.options.encoding)
+        )
+        self.notes += notes
+        return text
 
     @cached_property
     def text(self) -> str:

@@ -99,14 +99,15 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(_WORKBOOKS)
 
 
-def plain_text(data: bytes, encoding: str | None = None, notes: list[str] | None = None) -> bytes:
-    """UTF-8 with line feeds, which is what the parsers take. `notes` gets any other encoding."""
+def plain_text(data: bytes, encoding: str | None = None) -> tuple[bytes, list[str]]:
+    """UTF-8 with line feeds, which is what the parsers take, and a note of any other encoding."""
+    notes = []
     if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise InputError("is empty")
     if encoding is not None or not data.isascii():
         text, used = _decoded(data, encoding)
         data = tidy(text).encode(errors="replace")
-        if notes is not None and not codecs.lookup(used).name.startswith("utf-8"):
+        if not codecs.lookup(used).name.startswith("utf-8"):
             notes.append(f"encoding {used}")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -114,7 +115,7 @@ def plain_text(data: bytes, encoding: str | None = None, notes: list[str] | None
         raise InputError("is not text; if it is UTF-16 without a mark, use --encoding utf-16-le")
     if not data or data.isspace():
         raise InputError("is empty")
-    return data
+    return data, notes
 
 
 def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:

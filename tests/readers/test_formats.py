@@ -7,7 +7,6 @@ import pytest
 
 import rankplat as rp
 from rankplat.cli import main
-from rankplat.readers import source
 from support.ballots import tally, typed
 from support.inputs import shared
 
@@ -150,7 +149,9 @@ def test_runs_give_a_result_for_each_topic(saved, capsys):
         ("mac-roman", "mac-roman", ["encoding mac-roman"]),
     ],
 )
-def test_any_encoding_but_utf8_is_noted(encoding, stated, notes):
-    found = []
-    assert source.plain_text("é,b".encode(encoding), stated, found) == "é,b".encode()
-    assert found == notes
+def test_any_encoding_but_utf8_is_noted(saved, encoding, stated, notes):
+    path = saved("é,b\n1,2\n2,1\n".encode(encoding))
+    for read in rp.read, rp.read_lists:
+        parts = read(path, encoding=stated).reading.split("; ")
+        assert [part for part in parts if part.startswith("encoding")] == notes
+    assert rp.read(path, encoding=stated).items == ("é", "b")
