@@ -6,6 +6,7 @@ import rankplat as rp
 from rankplat.model.numbers import Floats
 from rankplat.readers import scale, vocabulary
 from rankplat.readers.header import header_doubt, take_header
+from rankplat.readers.summaries import drop_summary_rows
 from rankplat.readers.table import Table, brief, repeated
 from rankplat.text import counted
 from rankplat_plugins.readers._grid import Grid
@@ -157,6 +158,9 @@ def read_written(file: rp.InputFile) -> rp.Votes:
         raise rp.InputError("is not a file that rankplat wrote")
     if not (columns := [at for at in table.columns if at and table.title(at)]):
         raise rp.InputError("the header names no items")
+    # An item may be called Total, but then its bucket follows on from the others.
+    if not (single and scale.gapless(table.words.values[table.cells[:, 1:].T]).all()):
+        drop_summary_rows(table)
     _check_lengths(table, columns)
     values = table.numbers(columns, "a rank")
     items = _row_names(table, 0, unique=True) if single else table.column_names(columns)
