@@ -56,6 +56,13 @@ LOGS = [
     ("away,home,away_pts,home_pts", "{b},{a},{}", ["90,101", "99,98", "80,80"]),
     ("team1,score1,team2,score2", "{a},{}", ["3,{b},1", "0,{b},1", "2,{b},2"]),
     ("winner,loser,draw", "{}", ["{a},{b},0", "{b},{a},0", "{a},{b},1"]),
+    ("model_a,model_b,loser", "{a},{b},{}", ["{b}", "{a}", "tie"]),
+    ("left,right,worse", "{a},{b},{}", ["right", "left", "same"]),
+    ("left,right,Least preferred", "{a},{b},{}", ["{b}", "{a}", "neither"]),
+    ("team,opponent,result", "{a},{b},{}", ["Won", "Lost", "Draw"]),
+    ("team,opponent,winner/loser", "{a},{b},{}", ["W", "L", "D"]),
+    ("home,away,result", "{a},{b},{}", ["home won", "away won", "draw"]),
+    ("player1,player2,score", "{a},{b},{}", ["4-6 7-6(5) 6-2", "6-4 2-6 1-6", "1-1 (0-1)"]),
     (None, "{a},{b},{}", ["{a}", "{b}", "tie"]),
 ]
 
@@ -196,3 +203,16 @@ def test_each_question_has_its_own_items(saved):
     questions = rp.read_each(saved(long_table("query,system,doc,rank", rows)), each="query")
     assert len(questions) == 5000
     assert typed(questions["q7"]) == ["d7-0>d7-1>d7-2", "d7-1>d7-2>d7-0"]
+
+
+def test_a_score_after_away_and_home_may_be_in_either_order(read):
+    text = "away,home,score\nelm,ash,2-1\nfir,elm,0-3"
+    with pytest.raises(rp.Ambiguous, match="for which side the first number"):
+        read(text)
+    assert typed(read(text, pairs="away,home,score")) == ["elm>ash", "elm>fir"]
+    assert typed(read(text, pairs="home,away,score")) == ["ash>elm", "fir>elm"]
+
+
+def test_sets_that_decide_nothing_name_no_winner(read):
+    with pytest.raises(rp.Ambiguous, match="names neither side"):
+        read("player1,player2,score\nash,elm,6-2 6-1\nelm,fir,6-0 6-0\nfir,ash,6-2 3-1 ret.")

@@ -16,6 +16,9 @@ _OPPOSITES += [("player", "opponent"), ("0", "1"), ("i", "j"), ("x", "y")]
 _OPPOSITES += [("fthg", "ftag"), ("hg", "ag"), ("ij", "ji")]
 _THIRD = {"b": "c", "2": "3", "1": "2", "j": "k", "y": "z"}
 _VERDICTS = _PLACES | {"first": "second", "w": "l", "win": "loss", "true": "false"}
+_VERDICTS |= {"won": "lost"}
+_LOSER = r"\b(loser|worse|worst|rejected|(less|least|not) (preferred|chosen))\b"
+_SCORE = r"(\d{1,3}) ?[-:\u2013] ?(\d{1,3})(?![-:/\d])"
 TIE = r"\b(tie|tied|ties|draw|draws|both|neither|equal|same)\b|^(d|t|x|t ij|1 2 1 2)$"
 
 
@@ -58,13 +61,41 @@ def margins(table: Table, first: int, second: int, column: int, rows: slice) -> 
         by_word[words] = _coded(table.words.values[words]) * (-1 if for_second else 1)
         words = words[~table.is_number[words]]
     texts = table.texts(words)
-    # --pairs may name the sides in either order, but "left" and 2-1 keep their meaning.
-    own_order = [*opposed(table, [first, second]), (min(first, second),)][0][0] == first
+    # --pairs may name the sides in either order, but "left" keeps its meaning. So does 2-1, if
+    # the titles and the file put the same side first.
+    own_order = leading(table, first, second) == first
+    turned = first > second and not own_order
     home = "H" in texts or "home" in titles[0] | titles[1]
     for word, text in zip(words, texts, strict=True):
-        by_word[word] = _verdict(text, titles if own_order else titles[::-1], home)
-    by_word[words] *= 1 if own_order else -1
-    return np.where(named != 0, named, by_word[cells])
+        if is_score(text):
+            by_word[word] = _scored(text) * (-1 if turned else 1)
+        elif own_order:
+            by_word[word] = _verdict(text, titles, home)
+        else:
+            by_word[word] = -_verdict(text, titles[::-1], home)
+    return np.where(named != 0, named, by_word[cells]) * (-1 if names_loser(table, column) else 1)
+
+
+def leading(table: Table, first: int, second: int) -> int:
+    """The side that comes first by its title, as home does, or else by its place in the file."""
+    return [*opposed(table, [first, second]), (min(first, second),)][0][0]
+
+
+def names_loser(table: Table, column: int) -> bool:
+    words = words_of(table.title(column))
+    return bool(re.search(_LOSER, " ".join(words))) and {"best", *DECIDED}.isdisjoint(words)
+
+
+def is_score(text: str) -> bool:
+    return bool(re.match(_SCORE, text))
+
+
+def _scored(text: str) -> float:
+    """Sets, as in 4-6 6-3 6-2, go to whoever won more. A score in brackets is an aside."""
+    plain = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", text)
+    sets = [np.sign(int(own) - int(other)) for own, other in re.findall(_SCORE, plain)]
+    unsettled = len(sets) > 1 and (not sum(sets) or any(map(str.isalpha, plain)))
+    return np.nan if unsettled else float(np.sign(sum(sets)))
 
 
 def _coded(numbers: Floats) -> Floats:
@@ -76,13 +107,11 @@ def _coded(numbers: Floats) -> Floats:
 
 
 def _verdict(text: str, titles: list[set[str]], home: bool) -> float:
-    if score := re.match(r"(\d{1,3}) ?[-:\u2013] ?(\d{1,3})(?![-:/\d])", text):
-        return float(np.sign(int(score[1]) - int(score[2])))
     words = words_of(text.partition(">")[0])
     if "=" in text or "\u00bd" in text or re.search(TIE, " ".join(words)):
         return 0
-    said = {*words} - (titles[0] & titles[1]) - {"wins", "won", "model", "is", "better", "vote"}
-    said = said - {"win"} or said
+    said = {*words} - (titles[0] & titles[1]) - {"wins", "model", "is", "better", "vote"}
+    said = said - {"win", "won"} or said
     # Beside H, the letter A is the away side.
     verdicts = _VERDICTS | {"a": "", "h": "a"} if home else _VERDICTS
     for first, second in titles, ({*verdicts}, {*verdicts.values()}):

@@ -11,11 +11,19 @@ from rankplat.readers import scale, vocabulary
 from rankplat.readers.table import TEXT, VAGUE, Table, brief
 from rankplat.readers.votes import check_names, numbered
 from rankplat.text import counted
-from rankplat_plugins.readers._outcomes import DECIDED, TIE, margins, opposed
+from rankplat_plugins.readers._outcomes import (
+    DECIDED,
+    TIE,
+    is_score,
+    leading,
+    margins,
+    names_loser,
+    opposed,
+)
 
 _OUTCOME = (
     r"\b(winner|wins?|won|result|outcome|ftr?|res|label|vote|verdict|score|y|chosen|selected"
-    r"|choice|prefer\w*)\b"
+    r"|choice|loser|worse|rejected|prefer\w*)\b"
 )
 _POINTS = r"score|goal|p(oin)?ts|runs|^(ft)?[ha]g$"
 _COUNTS = r"\bw(ins?|on|inner)?\b"
@@ -146,18 +154,17 @@ def _winners(table: Table, first: int, second: int, column: int) -> Floats:
         _says(table, column, r"\b(wins?|won)\b")
         and len(vocabulary.words_of(table.title(column))) > 1
     )
-    if (
-        codes <= {"0", "1", "-1", "0.0", "1.0", "-1.0", "true", "false"}
-        and not by_title
-        and not table.options.pairs
-    ):
+    doubt = ""
+    if codes <= {"0", "1", "-1", "0.0", "1.0", "-1.0", "true", "false"} and not by_title:
+        doubt = f"for which side 1 is a {'loss' if names_loser(table, column) else 'win'}"
+    elif leading(table, first, second) != min(first, second) and any(map(is_score, codes)):
+        doubt = "for which side the first number stands"
+    if doubt and not table.options.pairs:
         readings = (
             {"pairs": table.spelling([*order, column]), "means": f"for {table.named(order[0])}"}
             for order in ([first, second], [second, first])
         )
-        raise rp.Ambiguous(
-            f"{table.named(column)} does not say for which side 1 is a win", *readings
-        )
+        raise rp.Ambiguous(f"{table.named(column)} does not say {doubt}", *readings)
     return found
 
 
