@@ -216,3 +216,18 @@ def test_a_score_after_away_and_home_may_be_in_either_order(read):
 def test_sets_that_decide_nothing_name_no_winner(read):
     with pytest.raises(rp.Ambiguous, match="names neither side"):
         read("player1,player2,score\nash,elm,6-2 6-1\nelm,fir,6-0 6-0\nfir,ash,6-2 3-1 ret.")
+
+
+def test_a_metric_that_is_no_judge_still_says_which_end_is_best(saved):
+    rows = [f"{m},{d},rmse,{v}" for d in ("iris", "wine") for m, v in (("ash", 0.1), ("elm", 0.2))]
+    path = saved("\n".join(["model,dataset,metric,score", *rows]))
+    with pytest.raises(rp.Ambiguous) as refusal:
+        rp.read(path)
+    assert [each["reverse"] for each in refusal.value.readings] == [["rmse"]]
+    assert tally(rp.read(path, reverse="rmse")) == {"ash>elm": 2}
+    rows += [row.replace("rmse", "accuracy") for row in rows]
+    path = saved("\n".join(["model,dataset,metric,score", *rows]), "both.csv")
+    with pytest.raises(rp.Ambiguous, match="--reverse rmse"):
+        rp.read_each(path, "metric")
+    questions = rp.read_each(path, "metric", reverse="rmse")
+    assert [tally(each) for each in questions.values()] == [{"ash>elm": 2}, {"elm>ash": 2}]

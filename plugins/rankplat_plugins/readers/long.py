@@ -23,6 +23,7 @@ from rankplat.readers.votes import (
 Roles = tuple[list[int], int, int]
 _WIDEST = 40
 _TYPED_JUDGES = 1000
+_METRICS = "metric", "measure"
 
 
 def _codes(table: Table, columns: list[int]) -> Int32s:
@@ -199,7 +200,10 @@ def read(file: rp.InputFile) -> rp.Votes:
     for column in judge:
         table.require(column, table.cells[:, column] != 0, "the judge")
     table.require(last := max(*judge, item, value), table.lengths > last, "the cell")
-    labels = _judge_labels(table, judge)
+    # A metric says which end is best, also where it is the question or the same in every row.
+    metrics = [at for at, title in enumerate(table.titles) if title.lower() in _METRICS]
+    metrics = [at for at in metrics if at not in (*judge, item, value)]
+    labels = _judge_labels(table, judge) + table.texts(table.distinct(table.cells[:, metrics]))
     judge_of = _codes(table, _question(table) + judge)
     values = table.numbers([value], "a rank or a score")[:, 0]
     table.check_thousands([value])
@@ -215,9 +219,9 @@ def read(file: rp.InputFile) -> rp.Votes:
         check_names(items, cells)
     values = -values if cells == "scores" else values
     if options.reverse is not None:
-        words = table.distinct(table.cells[:, judge])
+        words = table.distinct(table.cells[:, judge + metrics])
         flipped = words[scale.reversed_judges(table, table.texts(words))]
-        values[np.isin(table.cells[:, judge], flipped).any(axis=1)] *= -1
+        values[np.isin(table.cells[:, judge + metrics], flipped).any(axis=1)] *= -1
     ranked = named & ~np.isnan(values)
     order = grouped_order(judge_of[ranked])
     starts = starts_of(np.bincount(judge_of[ranked], minlength=judge_of.max() + 1))
