@@ -231,3 +231,11 @@ def test_a_metric_that_is_no_judge_still_says_which_end_is_best(saved):
         rp.read_each(path, "metric")
     questions = rp.read_each(path, "metric", reverse="rmse")
     assert [tally(each) for each in questions.values()] == [{"ash>elm": 2}, {"elm>ash": 2}]
+
+
+def test_a_total_among_the_scores_of_a_long_table_is_asked_about(read):
+    text = "judge,item,score\nA,a,7.5\nA,b,2\nA,Total,9.5\nB,a,5\nB,b,1\nB,Total,6"
+    with pytest.raises(rp.Ambiguous, match="'Total' may be a summary and no item"):
+        read(text)
+    assert tally(read(text, missing="total")) == {"a>b": 2}
+    assert tally(read(text, judges="rows")) == {"Total>a>b": 2}

@@ -210,6 +210,7 @@ def read(file: rp.InputFile) -> rp.Votes:
     named = (table.kinds >= VAGUE)[table.cells[:, item]]
     items, entries = numbered(table.words, table.cells[named, item])
     table.note_gaps(table.cells[~named, item])
+    _check_no_summary(table, roles, judge_of)
     cells = options.cells if options.cells in scale.MEANING else None
     if cells is None and (options.reverse or "cost" not in map(vocabulary.direction, labels)):
         cells = {"score": "scores", "cost": "ranks"}.get(vocabulary.direction(table.title(value)))
@@ -265,12 +266,24 @@ def _judge_labels(table: Table, judge: list[int]) -> list[str]:
             others = (table.cells[:, judge] != word).all(axis=1)
             table.keep_rows(others if others.any() else slice(None))
         elif vocabulary.is_summary(label) and not table.options.judges:
-            raise rp.Ambiguous(
-                f"{brief(label)} may be a summary and no judge",
-                table.as_gaps(label) | {"means": "leave it out"},
-                {"judges": "rows", "means": "it is a judge"},
-            )
+            raise _summary_doubt(table, label, "a judge")
     return labels
+
+
+def _check_no_summary(table: Table, roles: Roles, judge_of: Int32s) -> None:
+    """An item called Total is beyond doubt only among ranks."""
+    for word in () if table.options.judges else table.words.spelled(vocabulary.SUMMARIES):
+        listed = table.kinds[word] >= VAGUE and word in table.cells[:, roles[1]]
+        if listed and not scale.fit(_sample(table, roles, judge_of)):
+            raise _summary_doubt(table, table.words[word], "an item")
+
+
+def _summary_doubt(table: Table, label: str, noun: str) -> rp.Ambiguous:
+    return rp.Ambiguous(
+        f"{brief(label)} may be a summary and no {noun.split()[-1]}",
+        table.as_gaps(label) | {"means": "leave it out"},
+        {"judges": "rows", "means": f"it is {noun}"},
+    )
 
 
 def _check_repeats(table: Table, roles: Roles, votes: rp.Votes, cells: str) -> None:
