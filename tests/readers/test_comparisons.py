@@ -239,3 +239,16 @@ def test_a_total_among_the_scores_of_a_long_table_is_asked_about(read):
         read(text)
     assert tally(read(text, missing="total")) == {"a>b": 2}
     assert tally(read(text, judges="rows")) == {"Total>a>b": 2}
+
+
+def test_each_question_may_have_its_items_in_rows_and_its_judges_in_columns(saved):
+    text = "query,doc,bm25,dense\nq1,a,9.5,.2\nq1,b,3,.7\nq2,b,8,.9\nq2,c,4,.1\nq1,c,1,\n"
+    path = saved(text)
+    with pytest.raises(rp.Ambiguous, match="--cells scores --judges columns --each query"):
+        rp.read_each(path, "query")
+    options = {"judges": "columns", "cells": "scores"}
+    questions = rp.read_each(path, "query", **options)
+    assert [typed(each) for each in questions.values()] == [["a>b>c", "b>a"], ["b>c", "b>c"]]
+    assert questions["q2"].items == ("b", "c")
+    with pytest.raises(rp.InputError, match=r"line 7.*'b' has a row already"):
+        rp.read_each(saved(text + "q2,b,1,.5", "twice.csv"), "query", **options)

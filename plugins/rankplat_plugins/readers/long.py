@@ -188,7 +188,11 @@ def recognise(file: rp.InputFile) -> Roles | None:
         return found[0]
     if not file.options.judges and (found := found or _crossed(table)):
         cause = "has a row for each judge and item, but the titles do not say which columns count"
-        raise rp.Ambiguous(cause, *(_reading(table, each) for each in found))
+        wide = [{"judges": "columns", "means": "each column of numbers is a judge"}]
+        several = _question(table) and len({value for _, _, value in found}) > 1
+        raise rp.Ambiguous(
+            cause, *(wide if several else []), *(_reading(table, each) for each in found)
+        )
     return None
 
 

@@ -8,6 +8,7 @@ from rankplat.readers import scale, vocabulary
 from rankplat.readers.header import header_doubt, take_header
 from rankplat.readers.summaries import drop_summary_rows
 from rankplat.readers.table import Table, brief, repeated
+from rankplat.readers.votes import Indices, grouped_order, numbered, starts_of
 from rankplat.text import counted
 from rankplat_plugins.readers._grid import Grid
 
@@ -45,7 +46,8 @@ def read(file: rp.InputFile) -> rp.Votes:
     titles = table.column_names(grid.data)
     by_judge = values if in_rows else values.T
     wanted = not in_rows or options.reverse is not None or table.height <= scale.SAMPLE
-    labels = _row_names(table, label, unique=not in_rows) if wanted else []
+    stacked = not in_rows and options.each is not None and label is not None
+    labels = _row_names(table, label, unique=not (in_rows or stacked)) if wanted else []
     items, judges = (titles, labels) if in_rows else (labels, titles)
     if in_rows and options.cells is None and file.frame is None:
         _check_not_places(table, titles)
@@ -55,7 +57,11 @@ def read(file: rp.InputFile) -> rp.Votes:
     by_judge = -by_judge if cells == "scores" else by_judge
     if options.reverse is not None:
         by_judge[scale.reversed_judges(table, judges)] *= -1
-    votes = _votes(items, by_judge)
+    rows: Indices | slice = slice(None)
+    if stacked:
+        votes, rows = _stacked(table, label or 0, by_judge)
+    else:
+        votes = _votes(items, by_judge)
     votes.notes += [
         f"judges in {'rows' if in_rows else 'columns'}",
         f"cells are {scale.MEANING[cells]}",
@@ -65,11 +71,31 @@ def read(file: rp.InputFile) -> rp.Votes:
         votes.names = table.cells[:, label]
         table.notes.append(f"labels in {table.named(label)}")
     elif not in_rows:
-        if (table.weight_column, table.group_column) != (None, None):
+        if table.weight_column is not None or (table.group_column is not None and not stacked):
             raise rp.InputError("a column of weights or groups needs one judge in each row")
         table.skip(others)
-        votes.names, others = judges, []
-    return votes.describe_judges(table, others)
+        votes.names, others = None if stacked else judges, []
+    return votes.describe_judges(table, others, rows)
+
+
+def _stacked(table: Table, label: int, by_judge: Floats) -> tuple[rp.Votes, Indices]:
+    """Each column judges each question, whose items are in rows. Gives a row of each judge too."""
+    asked = table.cells[:, table.group_column or 0]
+    table.require(table.group_column or 0, asked != 0, "the group")
+    table.require(label, table.cells[:, label] != 0, "the item's name")
+    _, firsts, questions = np.unique(asked, return_index=True, return_inverse=True)
+    items, entries = numbered(table.words, table.cells[:, label])
+    distinct = np.unique(questions * len(items) + entries, return_index=True)[1]
+    for row in np.delete(np.arange(table.height), distinct)[:1]:
+        raise rp.InputError(
+            f"{table.at(row, label)}: {brief(items[entries[row]])} has a row already"
+        )
+    columns, rows = np.nonzero(~np.isnan(by_judge))
+    judge_of = (questions[rows] * len(by_judge) + columns).astype(np.int32)
+    starts = starts_of(np.bincount(judge_of, minlength=firsts.size * len(by_judge)))
+    order = grouped_order(judge_of)
+    votes = rp.Votes(items, starts, entries[rows][order], by_judge[columns, rows][order], [])
+    return votes, np.repeat(firsts, len(by_judge))
 
 
 def _votes(items: list[str], by_judge: Floats) -> rp.Votes:
