@@ -43,6 +43,9 @@ SAMPLES = [
     b"Home,FT,Away\na,0-2,b\nb,1-1,c\nc,3-0,a\n",
     b"3\n0 2 1\n8 0 3\n9 7 0\n",
     b"method,task,case,accuracy\na,t,1,.8\nb,t,1,.7\na,u,1,.2\nb,u,1,.4\n",
+    b"query,doc,A,B\nq,a,1,2\nq,b,2,1\nr,a,2,\nr,c,1,1\n",
+    b"away,home,score\na,b,4-6 7-6(5) 6-2\nb,c,1-1\nc,a,3-0\n",
+    b"model,task,metric,score\na,t,rmse,.8\nb,t,rmse,.7\na,u,f1,.2\nTotal,u,f1,.4\n",
     b"Model,Mean,A,B\na,2.5,2,3\nb,5.5,4,7\nc,1,1,1\n",
 ]
 SUFFIXES = ["csv"] * 8 + ["blt", "abif", "cat", "rnk"]
@@ -101,7 +104,7 @@ def fuzz(path, seed, count):
         }
         if rng.random() < 0.15:
             options["layout"] = rng.choice(layouts)
-        job = rng.choice([rp.read, rp.read, rp.read_lists, _two_lists, _groups, _ranking])
+        job = rng.choice([rp.read, rp.read, rp.read_lists, _two_lists, _groups, _each, _ranking])
         try:
             with warnings.catch_warnings(action="error"):
                 job(path, **options)
@@ -120,6 +123,10 @@ def _two_lists(path, **options):
 
 def _groups(path, **options):
     return read_groups(path, 2, **options)
+
+
+def _each(path, **options):
+    return rp.read_each(path, 1, **options)
 
 
 def _ranking(path, **_):
