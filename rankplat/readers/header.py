@@ -22,7 +22,7 @@ from rankplat.text import counted
 
 #: The header is among this many first rows.
 _TOP = 30
-_OUTCOMES = {"winner", "result", "outcome"}
+_OUTCOMES = {"winner", "result", "outcome", "better", "preferred", "chosen", "loser", "worse"}
 _TELLING = {"best", "worst", "winner", "loser", "result", "outcome", "ranking"}
 _TELLING |= {"home", "away", "left", "right", "white", "black", "opponent"}
 

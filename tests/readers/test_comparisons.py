@@ -57,6 +57,7 @@ LOGS = [
     ("team1,score1,team2,score2", "{a},{}", ["3,{b},1", "0,{b},1", "2,{b},2"]),
     ("winner,loser,draw", "{}", ["{a},{b},0", "{b},{a},0", "{a},{b},1"]),
     ("model_a,model_b,loser", "{a},{b},{}", ["{b}", "{a}", "tie"]),
+    ("left,right,better", "{a},{b},{}", ["left", "right", "same"]),
     ("left,right,worse", "{a},{b},{}", ["right", "left", "same"]),
     ("left,right,Least preferred", "{a},{b},{}", ["{b}", "{a}", "neither"]),
     ("team,opponent,result", "{a},{b},{}", ["Won", "Lost", "Draw"]),

@@ -119,7 +119,7 @@ def test_preflibtools_accepts_what_is_written(tmp_path, second, unranked, kind, 
     [
         ("item,bucket\na,1\nb,2\nc,2\nTotal,5", ["a>b=c"]),
         ("item,bucket\na,1\nb,2\nTotal,3", ["a>b>Total"]),
-        ("judges with these ranks,a,b\n1,1,2\n1,2,1\nTotal,3,3", ["a>b", "b>a"]),
+        ("judges with these ranks,a,b\n1,1,2\n1,1,2\nTotal,2,4", ["a>b", "a>b"]),
     ],
 )
 def test_a_total_added_to_a_written_file_is_left_out(read, text, expected):

@@ -78,7 +78,7 @@ def margins(table: Table, first: int, second: int, column: int, rows: slice) -> 
 
 def leading(table: Table, first: int, second: int) -> int:
     """The side that comes first by its title, as home does, or else by its place in the file."""
-    return [*opposed(table, [first, second]), (min(first, second),)][0][0]
+    return next((own for own, _, _ in opposed(table, [first, second])), min(first, second))
 
 
 def names_loser(table: Table, column: int) -> bool:
