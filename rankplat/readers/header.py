@@ -184,7 +184,9 @@ def _is_apart(table: Table, row: int, uses: Int64s) -> bool:
     quoting = np.isin(below, cells[names]).mean(axis=0)
     verdicts = len(below) > 2 and quoting[own].sum() == quoting.max() == quoting.sum() >= 0.5
     indexed = not cells[0] and cells[1:].all() and table.counts_up(0, row + 1)
-    if outcome or indexed or (verdicts and vocabulary.role(table.words[cells[quoting.argmax()]])):
+    sided = len(_TELLING & {*map(str.lower, titles)}) > 1
+    verdicts = verdicts and (sided or vocabulary.role(table.words[cells[quoting.argmax()]]))
+    if outcome or indexed or verdicts:
         return True
     placed = sum(vocabulary.place(title) is not None for title in titles if not title.isdigit()) > 1
     copies = (table.cells == cells).all(axis=1).sum() if placed else 0

@@ -58,6 +58,9 @@ LOGS = [
     ("winner,loser,draw", "{}", ["{a},{b},0", "{b},{a},0", "{a},{b},1"]),
     ("model_a,model_b,loser", "{a},{b},{}", ["{b}", "{a}", "tie"]),
     ("left,right,better", "{a},{b},{}", ["left", "right", "same"]),
+    ("left,right,judgment", "{a},{b},{}", ["left", "right", "same"]),
+    ("team1,team2,Losing team", "{a},{b},{}", ["{b}", "{a}", "draw"]),
+    ("team,opponent,result", "{a},{b},{}", ["W 2-1", "3-1 L", "1-1 D"]),
     ("left,right,worse", "{a},{b},{}", ["right", "left", "same"]),
     ("left,right,Least preferred", "{a},{b},{}", ["{b}", "{a}", "neither"]),
     ("team,opponent,result", "{a},{b},{}", ["Won", "Lost", "Draw"]),
@@ -253,3 +256,12 @@ def test_each_question_may_have_its_items_in_rows_and_its_judges_in_columns(save
     assert questions["q2"].items == ("b", "c")
     with pytest.raises(rp.InputError, match=r"line 7.*'b' has a row already"):
         rp.read_each(saved(text + "q2,b,1,.5", "twice.csv"), "query", **options)
+
+
+@pytest.mark.parametrize("measure", ["error", "rank"])
+def test_the_advice_for_two_errors_lets_the_smaller_win(read, measure):
+    text = log(f"model_a,model_b,{measure}_a,{measure}_b", "{a},{b},{}", ["1,2", "3,1", "1,1"])
+    with pytest.raises(rp.Ambiguous) as refusal:
+        read(text)
+    (reading,) = refusal.value.readings
+    assert typed(read(text, pairs=reading["pairs"], cells=reading["cells"])) == RESULTS

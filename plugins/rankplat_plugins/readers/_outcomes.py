@@ -17,7 +17,10 @@ _OPPOSITES += [("fthg", "ftag"), ("hg", "ag"), ("ij", "ji")]
 _THIRD = {"b": "c", "2": "3", "1": "2", "j": "k", "y": "z"}
 _VERDICTS = _PLACES | {"first": "second", "w": "l", "win": "loss", "true": "false"}
 _VERDICTS |= {"won": "lost"}
-_LOSER = r"\b(loser|worse|worst|rejected|(less|least|not) (preferred|chosen))\b"
+_LOSER = (
+    r"\b(loser|losing|lost|worse|worst|rejected|eliminated|defeated|beaten"
+    r"|(less|least|not) (preferred|chosen))\b"
+)
 _SCORE = r"(\d{1,3}) ?[-:\u2013] ?(\d{1,3})(?![-:/\d])"
 TIE = r"\b(tie|tied|ties|draw|draws|both|neither|equal|same)\b|^(d|t|x|t ij|1 2 1 2)$"
 
@@ -67,6 +70,9 @@ def margins(table: Table, first: int, second: int, column: int, rows: slice) -> 
     turned = first > second and not own_order
     home = "H" in texts or "home" in titles[0] | titles[1]
     for word, text in zip(words, texts, strict=True):
+        # Beside W or L, a score may put the winner's number first.
+        if letter := re.match(r"([WLDT]),? \d|\d.* \(?([WLDT])\)?$", text):
+            text = letter[1] or letter[2]
         if is_score(text):
             by_word[word] = _scored(text) * (-1 if turned else 1)
         elif own_order:
@@ -83,7 +89,9 @@ def leading(table: Table, first: int, second: int) -> int:
 
 def names_loser(table: Table, column: int) -> bool:
     words = words_of(table.title(column))
-    return bool(re.search(_LOSER, " ".join(words))) and {"best", *DECIDED}.isdisjoint(words)
+    return bool(re.search(_LOSER, " ".join(words))) and {"best", "win", "won", *DECIDED}.isdisjoint(
+        words
+    )
 
 
 def is_score(text: str) -> bool:

@@ -131,11 +131,12 @@ def _check_no_scores(table: Table, sides: list[int], titled: bool) -> None:
     scores = [at for at in scores if not table.counts_up(at)]
     cause = "has two sides in each row, but nothing shows which columns say who won"
     if len(scores) == 2 and _says(table, scores[0], _COUNTS) == _says(table, scores[1], _COUNTS):
-        reading = {
-            "pairs": table.spelling(sorted(sides) + scores),
-            "means": "the larger number wins",
-        }
-        raise rp.Ambiguous(cause, reading)
+        columns, title = {"pairs": table.spelling(sorted(sides) + scores)}, table.title(scores[0])
+        larger = columns | {"means": "the larger number wins"}
+        smaller = columns | {"cells": "ranks", "means": "the smaller number wins"}
+        if vocabulary.direction(title) == "cost" or _says(table, scores[0], r"\brank\b"):
+            raise rp.Ambiguous(cause, smaller)
+        raise rp.Ambiguous(cause, larger, *[smaller] * (not _says(table, scores[0], _COUNTS)))
     if len(scores) == 2 or (titled and _recur(table, sides)):
         raise rp.InputError(f"{cause}; see --pairs")
 
