@@ -72,9 +72,17 @@ def spare(values: Floats) -> NDArray[np.bool_]:
 
 
 def meaning(
-    table: Table, columns: list[int], sample: Floats, items: list[str], judges: list[str]
+    table: Table,
+    columns: list[int],
+    sample: Floats,
+    items: list[str],
+    judges: list[str],
+    most: int = 0,
 ) -> str:
-    """The value for --cells. `sample` has some judges' numbers in rows; `judges` are labels."""
+    """The value for --cells. `sample` has some judges' numbers in rows; `judges` are labels.
+
+    `most` is the size of the largest question, where the items are those of several.
+    """
     costs = [name for name in judges[:SAMPLE] if vocabulary.direction(name) == "cost"]
     reverse = table.options.reverse or (costs if len(costs) < len(judges) else None)
     scores = {"cells": "scores", "reverse": reverse, "means": "largest is best"}
@@ -84,7 +92,7 @@ def meaning(
         len(columns) == 1 and table.role(columns[0]) == "rank",
     )
     # The chosen columns may be only some of the items that were ranked.
-    most = max(len(items), table.width if table.options.columns else 0)
+    most = max(most or len(items), table.width if table.options.columns else 0)
     unfit = _unfit(table, columns, sample, most)
     if unfit.size and table.options.reverse is not None:
         return "scores"

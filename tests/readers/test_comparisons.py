@@ -265,3 +265,17 @@ def test_the_advice_for_two_errors_lets_the_smaller_win(read, measure):
         read(text)
     (reading,) = refusal.value.readings
     assert typed(read(text, pairs=reading["pairs"], cells=reading["cells"])) == RESULTS
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "options"),
+    [
+        ("query,judge,item,value", "q{q},A,d{q}-{n},{a}\nq{q},B,d{q}-{n},{b}", {}),
+        ("query,doc,A,B", "q{q},d{q}-{n},{a},{b}", {"judges": "columns"}),
+    ],
+)
+def test_a_rank_is_a_place_among_the_items_of_its_own_question(saved, header, row, options):
+    points = np.random.default_rng(0).permutation(np.arange(1, 31)).reshape(10, 3)
+    rows = [row.format(q=q, n=n, a=each, b=31 - each) for (q, n), each in np.ndenumerate(points)]
+    with pytest.raises(rp.Ambiguous, match="30 is not a rank among 3 items"):
+        rp.read_each(saved("\n".join([header, *rows])), "query", **options)

@@ -50,6 +50,11 @@ def _question(table: Table) -> list[int]:
     return [] if table.options.each is None else [table.group_column or 0]
 
 
+def _largest_question(table: Table, item: int) -> int:
+    firsts = np.unique(_codes(table, [*_question(table), item]), return_index=True)[1]
+    return int(np.bincount(table.cells[firsts, _question(table)[0]]).max())
+
+
 def _reading(table: Table, roles: Roles) -> dict[str, Any]:
     judge, item, value = roles
     parts = table.spelling(judge, "+"), table.spelling([item]), table.spelling([value])
@@ -218,7 +223,13 @@ def read(file: rp.InputFile) -> rp.Votes:
     cells = options.cells if options.cells in scale.MEANING else None
     if cells is None and (options.reverse or "cost" not in map(vocabulary.direction, labels)):
         cells = {"score": "scores", "cost": "ranks"}.get(vocabulary.direction(table.title(value)))
-    cells = cells or scale.meaning(table, [value], _sample(table, roles, judge_of), items, labels)
+    if cells is None:
+        most = (
+            _largest_question(table, item)
+            if _question(table) and table.role(value) != "rank"
+            else 0
+        )
+        cells = scale.meaning(table, [value], _sample(table, roles, judge_of), items, labels, most)
     if options.cells is None:
         check_names(labels, cells)
         check_names(items, cells)

@@ -52,7 +52,8 @@ def read(file: rp.InputFile) -> rp.Votes:
     if in_rows and options.cells is None and file.frame is None:
         _check_not_places(table, titles)
     cells = options.cells or grid.cells
-    cells = cells or scale.meaning(table, grid.data, by_judge[: scale.SAMPLE], items, judges)
+    most = int(np.bincount(table.cells[:, table.group_column or 0]).max()) if stacked else 0
+    cells = cells or scale.meaning(table, grid.data, by_judge[: scale.SAMPLE], items, judges, most)
     table.check_thousands(grid.data)
     by_judge = -by_judge if cells == "scores" else by_judge
     if options.reverse is not None:
