@@ -113,7 +113,10 @@ def test_winners_and_counts(read, text, expected):
     ("text", "answers"),
     [
         ("a,b,winner\nash,elm,1\nelm,fir,0", [["ash>elm", "fir>elm"], ["elm>ash", "elm>fir"]]),
-        ("ash,elm,2,0\nelm,fir,1,4\nfir,ash,0,0", [["ash>elm", "fir>elm", "ash=fir"]]),
+        (
+            "ash,elm,2,0\nelm,fir,1,4\nfir,ash,0,0",
+            [["ash>elm", "fir>elm", "ash=fir"], ["elm>ash", "elm>fir", "ash=fir"]],
+        ),
         ("a,b,winner\nash,elm,a\nelm,fir,b\nash,fir,void", [["ash>elm", "fir>elm"]]),
     ],
 )
@@ -279,3 +282,8 @@ def test_a_rank_is_a_place_among_the_items_of_its_own_question(saved, header, ro
     rows = [row.format(q=q, n=n, a=each, b=31 - each) for (q, n), each in np.ndenumerate(points)]
     with pytest.raises(rp.Ambiguous, match="30 is not a rank among 3 items"):
         rp.read_each(saved("\n".join([header, *rows])), "query", **options)
+
+
+def test_a_slip_in_a_side_is_shown_and_not_called_a_gap(read):
+    with pytest.raises(rp.InputError, match=r"'elm' names neither side, 'ash' or 'ELM'$"):
+        read("a,b,winner\nash,ELM,elm\nelm,fir,elm\nfir,ash,ash")

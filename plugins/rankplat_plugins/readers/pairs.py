@@ -146,7 +146,11 @@ def _winners(table: Table, first: int, second: int, column: int) -> Floats:
     cells = table.cells[:, column]
     for row in np.flatnonzero(np.isnan(found) & (table.kinds[cells] >= TEXT))[:1]:
         word = table.words[cells[row]]
-        cause = f"{table.at(row, column)}: {brief(word)} names neither side"
+        sides = " or ".join(map(brief, table.texts(table.cells[row, [first, second]])))
+        cause = f"{table.at(row, column)}: {brief(word)} names neither side, {sides}"
+        # As a gap, an item's name would take all of its results with it.
+        if first in table.wordy and cells[row] in table.block([first, second]):
+            raise rp.InputError(cause)
         raise rp.Ambiguous(cause, table.as_gaps(word))
     # 1 and 0 may be the first side's points, or the winner's index.
     seen = table.distinct(cells)
