@@ -34,7 +34,7 @@ WORDS = {
     "model method algorithm classifier system solver team player doc document",
     "rank": "rank ranking position place order bucket preference",
     "score": "score rating star point grade accuracy acc auc f1 precision recall bleu ndcg reward",
-    "cost": "error err loss rmse mse mae wer perplexity runtime latency time second cost",
+    "cost": "error err loss rmse mse mae wer perplexity runtime latency time second cost brier",
     "weight": "wk weight count freq frequency vote multiplicity",
     "note": "group hospital site precinct comment note remark date email",
 }

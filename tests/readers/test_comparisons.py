@@ -287,3 +287,8 @@ def test_a_rank_is_a_place_among_the_items_of_its_own_question(saved, header, ro
 def test_a_slip_in_a_side_is_shown_and_not_called_a_gap(read):
     with pytest.raises(rp.InputError, match=r"'elm' names neither side, 'ash' or 'ELM'$"):
         read("a,b,winner\nash,ELM,elm\nelm,fir,elm\nfir,ash,ash")
+
+
+def test_a_brier_score_is_not_taken_for_larger_is_better(read):
+    with pytest.raises(rp.Ambiguous, match="--cells ranks"):
+        read("model,dataset,Brier score\nash,iris,.1\nelm,iris,.2\nash,wine,.1\nelm,wine,.3")
