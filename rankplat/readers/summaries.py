@@ -17,13 +17,17 @@ def summary_trend(title: str, body: Floats, stated: Floats) -> int:
     summaries = np.nansum(body, axis=0), np.nanmean(body, axis=0), np.nanmedian(body, axis=0)
     if any(np.allclose(each, stated, rtol=0.03, atol=0.005) for each in summaries):
         return 1
-    order = np.argsort(stated)
     if "rank" not in title.lower() or len({*stated.tolist()}) * 1.5 < stated.size:
         return 0
     for overall in summaries[1], body.argsort(axis=1).argsort(axis=1).mean(axis=0):
-        signs = {*np.sign(np.diff(overall[order]))[np.diff(stated[order]) > 0]} - {0}
+        # Equal ranks may stand in any order, but every other pair must agree.
+        signs = [
+            sign
+            for sign in (1, -1)
+            if (np.diff(sign * overall[np.lexsort((sign * overall, stated))]) >= 0).all()
+        ]
         if len(signs) == 1:
-            return int(signs.pop())
+            return signs[0]
     return 0
 
 

@@ -162,3 +162,15 @@ def test_tied_items_named_like_titles(read, corner, cells):
             if typed(read(text, f"{trial}.csv", cells=cells)) != typed(known):
                 misread.append(text)
     assert not misread
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c,d,rank\n1,4,4,2,2\n4,1,1,3,2\n3,3,3,3,4\n4,3,2,1,1",
+        "judge,member,model,juror\nAnn,2,2,2\nBob,3,1,4\nCy,3,3,3\nDee,2,4,1",
+    ],
+)
+def test_a_title_drops_no_column_that_the_values_do_not_set_apart(read, text):
+    with pytest.raises(rp.Ambiguous, match="may not be"):
+        read(text, cells="scores")

@@ -78,7 +78,8 @@ class Grid:
         )
         if numbering and role != "weight" and self.table.counts_up(column):
             return fit(rest) == UNTIED or (not fit(whole) and (len(own) > 3 or fit(rest) > 0))
-        if not fit(whole) and (fit(rest) == UNTIED or (fit(others) and own.max() > len(self.data))):
+        beyond = others.size and fit(others) and own.max() > len(self.data)
+        if not fit(whole) and (fit(rest) == UNTIED or beyond):
             return True
         # An id among scores is far larger than any of them.
         highest = max(2 * np.nanmax(np.abs(others), initial=0), len(self.data), len(own))
