@@ -43,8 +43,10 @@ def opened(problem, rng):
 
 
 def priced(columns, concession=0.0, width=1):
-    while (pricing := columns.price(concession, width, 1000, PLENTY)).left:
-        pass
+    """The first tasks are cut short, which must not count as done."""
+    allowance = 100
+    while (pricing := columns.price(concession, width, 1000, allowance)).left:
+        allowance *= 4
     return pricing
 
 
@@ -66,12 +68,14 @@ def bound_by_enumeration(problem, sizes):
 
 def test_pricing_finds_the_cheapest_column_of_all():
     rng, missing = np.random.default_rng(1), 0
-    for _ in range(60):
+    for _ in range(300):
         items, buckets = int(rng.integers(5, 11)), int(rng.integers(2, 4))
         least = int(rng.integers(1, items // buckets + 1))
         most = int(rng.integers(-(-items // buckets), items + 1))
-        tie = np.triu(rng.integers(0, 9, (items, items)), 1) * rng.integers(2)
-        problem = rp.Problem(rng.integers(0, 9, (items, items)), tie + tie.T).constrained(
+        # Few distinct costs make moves that gain exactly 0, and dear ties make min-size bind.
+        top = rng.choice([2, 3, 9])
+        tie = np.triu(rng.integers(0, top, (items, items)), 1) * rng.integers(4)
+        problem = rp.Problem(rng.integers(0, top, (items, items)), tie + tie.T).constrained(
             rp.constraint("buckets", buckets),
             rp.constraint("min-size", least),
             rp.constraint("max-size", most),
@@ -82,7 +86,7 @@ def test_pricing_finds_the_cheapest_column_of_all():
         missing += columns.generate(1, 1, 1, 1).estimate > wanted
         priced(columns, width=int(rng.integers(1, 4)))
         assert columns.generate(1, 1, 1, 1).estimate == pytest.approx(wanted)
-    assert missing > 40
+    assert missing > 100
 
 
 @pytest.mark.parametrize("triangles", [False, True])
@@ -126,6 +130,31 @@ def test_matches_subsets_from_a_poor_first_ranking(trial_ticks):
             assert context.bound <= least
         assert context.bound == least
         assert context.search.best_cost == (least if least < NO_COST else None)
+
+
+def test_differences_that_rounding_hides_still_decide():
+    rng = np.random.default_rng(8)
+    for _ in range(20):
+        ahead, tie = rng.integers(0, 2, (2, 8, 8)) * 2**40 + rng.integers(0, 9, (2, 8, 8))
+        tie = np.triu(tie, 1)
+        problem = rp.Problem(ahead, tie + tie.T).constrained(rp.constraint("buckets", 4))
+        _, _, columns = opened(problem, rng)
+        priced(columns)
+        assert columns.close_gap(NO_COST, PLENTY, 10**8) == optimum(problem)
+
+
+def test_a_trial_that_pricing_refutes_is_not_reused():
+    rng, misled = np.random.default_rng(9), 0
+    for _ in range(60):
+        problem = some_problem(rng, 7, 11, ruled=0)
+        least = optimum(problem)
+        _, _, columns = opened(problem, rng)
+        columns.optimise(0.1, 60)
+        columns.generate(0.1, 1, 1, 1)
+        misled += columns.close_gap(least + 1, PLENTY, 10**8, assumed=0) > least
+        priced(columns)
+        assert columns.close_gap(least + 1, PLENTY, 10**8) == least
+    assert misled > 10
 
 
 def test_matches_dolls_past_one_block_of_items():
