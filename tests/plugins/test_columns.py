@@ -1,6 +1,6 @@
 """`columns`: its pricing against enumeration, and each of its bounds against `subsets`."""
 
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import pytest
@@ -201,3 +201,23 @@ def test_a_work_limit_ends_the_first_pool():
     context.search.limit_work(10**6)
     Columns(context.search, lp, np.arange(300), 1)
     assert context.search.ticks < 5 * 10**6
+
+
+def test_ctrl_c_is_heard_while_only_another_thread_is_pricing():
+    items, rng = 150, np.random.default_rng(1)
+    problem = rp.Problem(rng.integers(0, 9, (items, items)), np.full((items, items), 4))
+    context, _, columns = opened(problem.constrained(rp.constraint("buckets", 8)), rng)
+    for step in range(24):
+        columns.optimise(temperature := 10 / 2 ** (step // 4), 60)
+        columns.generate(temperature, 60, 1000, 0.5)
+    polls, quick = count(), 3
+
+    def interrupt():
+        if next(polls) == 10:
+            raise KeyboardInterrupt
+
+    # The caller gets the last numbers of items above, which are quick, and its helper the first.
+    columns.price(0, 1, items - quick, 1)
+    context.search.on_poll, context.search._state.threads = interrupt, 2
+    with pytest.raises(KeyboardInterrupt):
+        columns.price(0, quick, 2, 10**10)

@@ -5,8 +5,8 @@
 #ifndef RP_PARTS_H
 #define RP_PARTS_H
 
-#include "core/rules.h"
 #include "core/budget.h"
+#include "core/rules.h"
 #include "ils.h"
 
 // What is settled once for a problem, and read by every task.
