@@ -246,7 +246,8 @@ def list_unproved(runs):
     for each, row in runs.items():
         if not proved(row):
             facts = f"{row['items']} items, cost {row['cost']}, bound {row['lower_bound']}"
-            print(f"  unproved: {each}: {facts}, gap {row['gap'] or 0:.2%}")
+            gap = f", gap {1 - row['lower_bound'] / row['cost']:.2%}" if row["cost"] else ""
+            print(f"  unproved: {each}: {facts}{gap}")
 
 
 def list_worst(ours, theirs, names):
