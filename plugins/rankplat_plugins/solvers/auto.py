@@ -43,8 +43,9 @@ class _Case:
         self.forces_ties = 2 * buckets <= items
         self.constrained = bool(kinds - {"buckets"})
         self.linear = kinds <= {"buckets", "pairs", "sizes"}
-        # With hardly more items than buckets, most buckets are single items, which suits cuts.
-        self.suits_columns = self.linear and options["few_buckets"] <= buckets <= 2 * items / 3
+        # Many items in nearly as many buckets are close to a strict order, which suits cuts.
+        most_buckets = items - 1 if self.few_items else 2 * items / 3
+        self.suits_columns = self.linear and options["few_buckets"] <= buckets <= most_buckets
         self.tiny = items <= SUBSETS_MAX_ITEMS and "check" not in kinds
         # subsets can test some counts only on complete rankings, so it needs company there.
         self.suits_subsets = self.tiny and "counts" not in kinds

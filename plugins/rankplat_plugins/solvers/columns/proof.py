@@ -14,7 +14,8 @@ _MARGINS = 0.6, 0.4, 0.25, 0.15, 0.08, 0.04
 _FIRST_TASKS = 48
 _SHARES_OF_GAP = 0.125, 0.25, 0.4, 0.55, 0.7, 0.85, 1
 _GROWTH = 3
-_CLOSING_WORK = 30
+# In trials' work. A close that a trial promised fails only if the prices are outdated.
+_PROMISED_WORK, _CLOSING_WORK = 4, 30
 
 
 class Proof:
@@ -108,7 +109,7 @@ class Proof:
         if self._gap < 1 or self._can_close(0, work):
             if not (yield from self._price_all(0, spare)):
                 yield from self._price_down(concession, self._absorbed(concession, work // 2))
-            yield from self._close(_CLOSING_WORK * work, _SHARES_OF_GAP[-1:])
+            yield from self._close(_PROMISED_WORK * work, _SHARES_OF_GAP[-1:])
         elif self._options["triangles"] and not self._triangles:
             # Triangles will replace these prices, so they get only what a fair bound needs.
             least = self._gap / self._buckets
